@@ -1,0 +1,136 @@
+"""The entry points for notebooks. Input is checked here, and nowhere below."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ab_shrinkage.stats import methods, shrinkage
+from ab_shrinkage.stats.arrays import LARGEST, Floats
+from ab_shrinkage.stats.heterogeneity import cochran
+from ab_shrinkage.stats.methods.base import PoolFit
+from ab_shrinkage.stats.segments import MOST_SEGMENTS, Segments
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Few enough to stay in the processor's cache.
+_SEGMENTS_PER_FIT = 30_000
+
+
+class Shrunk(NamedTuple):
+    """The result of `shrink`. Columns are named as in the dbt tables."""
+
+    segments: pd.DataFrame
+    pools: pd.DataFrame
+
+
+def shrink(
+    effect: ArrayLike,
+    standard_error: ArrayLike,
+    pool: ArrayLike | None = None,
+    *,
+    method: str = "moments",
+    confidence: float = 0.95,
+) -> Shrunk:
+    """Shrink each effect toward the mean of its pool.
+
+    Args:
+        effect: One raw effect per segment, all of one metric.
+        standard_error: Their standard errors.
+        pool: A label per segment, in any order. Without it there is one pool.
+        method: `moments`, `reml`, `paule_mandel` or `portfolio`.
+        confidence: The level of the intervals.
+
+    Returns:
+        A frame of segments in the input's order, and a frame of pools indexed by label.
+    """
+    import pandas as pd  # Slow to import, and the dbt models do without it.
+
+    values, errors = _checked(effect, standard_error, dimensions=1)
+    if not 0 < confidence < 1:
+        raise ValueError(f"confidence is {confidence}. Give a fraction between 0 and 1, such as 0.95.")
+    labels = pd.Index(np.zeros(values.size, int) if pool is None else pool)  # type: ignore[arg-type]
+    if labels.size != values.size:
+        raise ValueError(f"pool has {labels.size} labels for {values.size} effects. Give one for each.")
+    codes, names = labels.factorize(sort=True)
+    if (codes < 0).any():
+        raise ValueError(f"pool is missing at position {np.argmin(codes)}. Give each segment a label.")
+    _check_size(np.bincount(codes).max(initial=0))
+
+    segments = Segments.of_one_metric(values, errors**2, codes)
+    chosen = methods.named(method)
+    by_segment, by_pool = shrinkage.shrink(
+        segments, chosen, shrinkage.learn_priors(segments, chosen), confidence
+    )
+    index = effect.index if isinstance(effect, pd.Series) else None
+    return Shrunk(
+        pd.DataFrame({"raw_effect": values, "raw_se": errors, **by_segment}, index).astype({"is_outlier": bool}),
+        pd.DataFrame({"segments": np.bincount(codes), **by_pool}, names.rename("pool")),
+    )
+
+
+def fit_pools(effect: ArrayLike, standard_error: ArrayLike, *, method: str = "moments") -> PoolFit:
+    """Fit the mean and tau^2 of many equal-sized pools, and nothing else.
+
+    Args:
+        effect: Shape (pools, segments), with two or more segments.
+        standard_error: The same shape.
+        method: As in `shrink`.
+    """
+    values, errors = _checked(effect, standard_error, dimensions=2)
+    pools, size = values.shape
+    if pools < 1 or size < 2:
+        raise ValueError(f"effect has shape {values.shape}. Give one or more rows of two or more segments.")
+    _check_size(size)
+    chosen = methods.named(method)
+    prior = {}
+    if chosen.learns:
+        codes = np.arange(pools).repeat(size)
+        prior = chosen.learn(Segments.of_one_metric(values.ravel(), errors.ravel() ** 2, codes))
+    step = max(1, _SEGMENTS_PER_FIT // size)
+    fits = [
+        chosen.fit(values[at : at + step].T.copy(), np.square(errors[at : at + step].T, order="C"), prior)
+        for at in range(0, pools, step)
+    ]
+    return PoolFit(*map(np.concatenate, zip(*fits, strict=True)))
+
+
+def james_stein(effect: ArrayLike, standard_error: ArrayLike) -> Floats:
+    """Shrink four or more effects by one common factor (Efron and Morris, 1975).
+
+    The factor ignores each segment's size, so prefer `shrink` when the standard errors differ.
+    """
+    values, errors = _checked(effect, standard_error, dimensions=1)
+    if values.size < 4:
+        raise ValueError(f"James-Stein needs 4 or more effects, and got {values.size}. Use shrink().")
+    mean, _, q = cochran(values, errors**2)
+    spare = values.size - 3
+    return mean + (1 - spare / np.maximum(q, spare)) * (values - mean)
+
+
+def _checked(effect: ArrayLike, standard_error: ArrayLike, dimensions: int) -> tuple[Floats, Floats]:
+    values, errors = np.asarray(effect, float), np.asarray(standard_error, float)
+    if values.ndim != dimensions or errors.shape not in (values.shape, ()):
+        raise ValueError(
+            f"effect has shape {values.shape} and standard_error {errors.shape}. "
+            f"Give two {dimensions}-dimensional arrays of one shape."
+        )
+    errors = np.broadcast_to(errors, values.shape)
+    for name, array, least in (("effect", values, -LARGEST), ("standard_error", errors, 1 / LARGEST)):
+        if array.size and not least <= array.min() <= array.max() <= LARGEST:
+            at = np.argmin((array >= least) & (array <= LARGEST))
+            raise ValueError(
+                f"{name} is {array.flat[at]} at position {at}, and must lie between {least:g} and "
+                f"{LARGEST:g}. Mend that segment or leave it out."
+            )
+    return values, errors
+
+
+def _check_size(segments: int) -> None:
+    if segments > MOST_SEGMENTS:
+        raise ValueError(
+            f"A pool has {segments:,} segments, and the limit is {MOST_SEGMENTS:,}. Merge the smallest ones."
+        )

@@ -1,0 +1,51 @@
+"""Estimate each method's error without knowing the truth, by data fission (Leiner et al., 2025).
+
+With z drawn like the noise, y + a z and y - z / a are independent: fit on one, score on the other.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ab_shrinkage.stats import methods
+from ab_shrinkage.stats.arrays import Floats, dense_codes
+from ab_shrinkage.stats.segments import Segments
+from ab_shrinkage.stats.shrinkage import shrunk_effects
+
+_NOISE = 0.3
+_PAIRS_OF_DRAWS = 10
+_MOST_SEGMENTS = 30_000
+
+
+class Score(NamedTuple):
+    method: str
+    error: float
+    error_se: float
+    error_vs_raw: float
+
+
+def backtest(segments: Segments) -> list[Score]:
+    """Score `raw` and every method on one metric, as the mean squared error of a segment."""
+    segments = segments.sample(_MOST_SEGMENTS)
+    inflation = 1 + _NOISE**2
+    random = np.random.default_rng(0)
+    draws = random.standard_normal((_PAIRS_OF_DRAWS, segments.effect.size)) * np.sqrt(segments.variance)
+    losses: dict[str, Floats] = {name: np.zeros_like(segments.effect) for name in methods.NAMES}
+    # Mirrored pairs cancel most of the noise that the draws add.
+    for draw in (*draws, *-draws):
+        noisy = replace(segments, effect=segments.effect + _NOISE * draw, variance=segments.variance * inflation)
+        for name, loss in losses.items():
+            moved = shrunk_effects(noisy, methods.named(name)) - noisy.effect
+            # The method's squared error less the raw one's, whose expectation is known.
+            loss += moved * (moved + 2 * (_NOISE + 1 / _NOISE) * draw) / inflation / (2 * _PAIRS_OF_DRAWS)
+
+    pool = dense_codes(segments.pool)
+    raw_error = float(segments.variance.mean())
+    scores = [Score("raw", raw_error, 0.0, 1.0)]
+    for name, loss in losses.items():
+        error = max(raw_error + float(loss.mean()), 0.0)
+        by_pool = np.bincount(pool, loss - loss.mean())
+        error_se = by_pool.std(ddof=1) * np.sqrt(by_pool.size) / pool.size if by_pool.size > 1 else np.nan
+        scores.append(Score(name, error, float(error_se), error / raw_error))
+    return scores

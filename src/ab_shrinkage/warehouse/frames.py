@@ -1,0 +1,51 @@
+"""Each engine's data frame, to and from Arrow."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+
+class Engine(NamedTuple):
+    read: Callable[[Any], pa.Table]
+    write: Callable[[Any, pa.Table], Any]
+
+
+def engine_of(frame: Any) -> Engine:
+    """Choose by the library that the frame comes from."""
+    return _ENGINES[type(frame).__module__.partition(".")[0].lstrip("_")]
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    # Snowflake's names are upper case.
+    return pa.Table.from_pandas(frame.to_pandas().rename(columns=str.lower), preserve_index=False)
+
+
+def _to_snowpark(session: Any, table: pa.Table) -> Any:
+    from snowflake.snowpark import types
+
+    by_arrow_type = {
+        pa.string(): types.StringType,
+        pa.float64(): types.DoubleType,
+        pa.int64(): types.LongType,
+        pa.bool_(): types.BooleanType,
+    }
+    schema = types.StructType([types.StructField(field.name, by_arrow_type[field.type]()) for field in table.schema])
+    # From rows, because Snowpark ignores the schema of a pandas frame.
+    return session.create_dataframe(list(zip(*table.to_pydict().values(), strict=True)), schema)
+
+
+def _to_bigframes(session: Any, table: pa.Table) -> Any:
+    import pandas as pd
+
+    return session.read_pandas(table.to_pandas(types_mapper=pd.ArrowDtype))
+
+
+_ARROW = Engine(lambda frame: frame.to_arrow_table(), lambda _, table: table)
+_ENGINES = {
+    "duckdb": _ARROW,
+    "ab_shrinkage": _ARROW,  # The postgres_py adapter.
+    "pyspark": Engine(lambda frame: frame.toArrow(), lambda session, table: session.createDataFrame(table)),
+    "snowflake": Engine(_from_pandas, _to_snowpark),
+    "bigframes": Engine(_from_pandas, _to_bigframes),
+}
