@@ -1,0 +1,35 @@
+{# What a user would write under `shrinkage__inputs`. It is here because a package's vars leak. #}
+{% macro demo_inputs() %}
+    {% set orders = {'table': 'demo_orders', 'at': 'ordered_at', 'window_days': 7} %}
+    {{ return({
+        'article': {'kind': 'summaries', 'table': 'demo_article'},
+        'new_checkout': {
+            'kind': 'exposures',
+            'table': 'demo_exposures',
+            'unit': 'user_id',
+            'arm': 'arm',
+            'at': 'exposed_at',
+            'as_of': '2026-04-01',
+            'dimensions': [
+                'platform',
+                {'name': 'plan', 'history': 'demo_plan_history'},
+                {'name': 'country', 'top': 5},
+            ],
+            'metrics': {
+                'purchase': dict(orders, type='conversion'),
+                'revenue': dict(orders, type='mean', column='amount', covariate_days=28, cap=0.999),
+                'basket': dict(orders, type='ratio', column='amount'),
+            },
+        },
+    }) }}
+{% endmacro %}
+
+{# A uniform number in [0, 1) that is the same on every engine, from squaring modulo a prime. #}
+{% macro demo_random(id, stream) -%}
+    {%- set once = 'mod((' ~ id ~ ' + 7919) * (' ~ id ~ ' + ' ~ (104729 * stream) ~ ') * 31, 2147483647)' -%}
+    {{ ab_shrinkage.typed('mod(' ~ once ~ ' * ' ~ once ~ ', 2147483647)', 'double') }} / 2147483647
+{%- endmacro %}
+
+{% macro demo_time(minutes) -%}
+    cast('2026-03-02 00:00:00' as timestamp) + cast(floor({{ minutes }}) as integer) * interval '1' minute
+{%- endmacro %}

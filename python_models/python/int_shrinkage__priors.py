@@ -1,0 +1,6 @@
+def model(dbt, session):
+    from ab_shrinkage.warehouse import Warehouse, tables
+
+    warehouse = Warehouse(session, dbt.ref("stg_shrinkage__settings"))
+    estimates = warehouse.read(dbt.ref("int_shrinkage__estimates"), needed=warehouse.settings.method.learns)
+    return warehouse.write(tables.priors(estimates, warehouse.settings))

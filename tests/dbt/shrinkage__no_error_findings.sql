@@ -1,0 +1,2 @@
+select * from {{ ref('shrinkage__checks') }}
+where severity = 'error'

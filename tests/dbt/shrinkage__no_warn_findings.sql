@@ -1,0 +1,4 @@
+{{ config(severity='warn') }}
+
+select * from {{ ref('shrinkage__checks') }}
+where severity = 'warn'
