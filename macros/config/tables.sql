@@ -14,7 +14,8 @@
         {% do reject(place, "is the ephemeral model '" ~ name ~ "', whose columns cannot be checked. Make it a view.") %}
     {% elif relation.external or load_relation(relation) is not none %}
         {% set columns = {} %}
-        {% for column in adapter.get_column_schema_from_query(get_empty_subquery_sql('select * from ' ~ relation)) %}
+        {% for column in (dialect().types_from_catalog and adapter.get_columns_in_relation(relation))
+            or adapter.get_column_schema_from_query(get_empty_subquery_sql('select * from ' ~ relation)) %}
             {% do columns.update({column.name: column.dtype | lower}) %}
         {% endfor %}
         {% do table.update(columns=columns) %}

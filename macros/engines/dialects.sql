@@ -21,6 +21,7 @@
         'computed_once': '',
         'computed_per_use': '',
         'dimensions_per_grouping': 1,
+        'types_from_catalog': false,
         'prepare_session': '',
     }) }}
 {% endmacro %}
@@ -36,7 +37,7 @@
 {% endmacro %}
 
 {# Postgres runs grouping sets on one core, pastes a CTE's expressions into each use,
-   and spends longer compiling long expressions than running them. #}
+   and spends longer compiling long expressions than running them. Its driver warns of types such as uuid. #}
 {% macro postgres__shrinkage_dialect() %}
     {{ return(dict(
         ab_shrinkage.default__shrinkage_dialect(),
@@ -48,6 +49,7 @@
         computed_once='materialized',
         computed_per_use='not materialized',
         dimensions_per_grouping=6,
+        types_from_catalog=true,
         prepare_session="set local jit = off; set local work_mem = '64MB'",
     )) }}
 {% endmacro %}

@@ -62,7 +62,11 @@ select
     {% endfor %}
     min(first_seen) as first_seen,
     max(last_seen) as last_seen,
-    case when not {{ any_row('has_observations and sum_y is null') }} then max(mean_if_any) end as mean,
+    -- The residuals return what the long sum behind the first mean rounded away.
+    case
+        when not {{ any_row('has_observations and sum_y is null') }}
+            then max(mean_if_any) + sum(sum_e) / nullif(sum(sum_w), 0)
+    end as mean,
     max(covariate_mean) as covariate_mean,
     sum(sum_w) as sum_w,
     sum(sum_v) as sum_v,

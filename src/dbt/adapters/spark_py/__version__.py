@@ -1,0 +1,3 @@
+from ab_shrinkage import __version__ as version
+
+__all__ = ["version"]

@@ -1,0 +1,1 @@
+"""Scratch projects, engines and simulations, shared by the tests and the benchmarks."""
