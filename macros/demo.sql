@@ -27,7 +27,7 @@
 {# A uniform number in [0, 1) that is the same on every engine, from squaring modulo a prime. #}
 {% macro demo_random(id, stream) -%}
     {%- set once = 'mod((' ~ id ~ ' + 7919) * (' ~ id ~ ' + ' ~ (104729 * stream) ~ ') * 31, 2147483647)' -%}
-    {{ ab_shrinkage.typed('mod(' ~ once ~ ' * ' ~ once ~ ', 2147483647)', 'double') }} / 2147483647
+    cast(mod({{ once }} * {{ once }}, 2147483647) as {{ ab_shrinkage.dialect().types.double }}) / 2147483647
 {%- endmacro %}
 
 {% macro demo_time(minutes) -%}

@@ -59,7 +59,7 @@
 {% macro raw_columns(table) -%}
     {%- for name in [
         'control_units', 'variant_units', 'control_mean', 'variant_mean', 'raw_effect', 'raw_se', 'raw_low', 'raw_high',
-        'relative_lift', 'z', 'p_value', 'scale', 'better',
+        'relative_lift', 'z', 'p_value', 'scale', 'better', 'is_rate',
     ] %}
     {{ table }}.{{ name }}{{ ',' if not loop.last }}
     {%- endfor %}

@@ -8,8 +8,9 @@
     {% for name in ['input_name', 'origin'] + segment_keys() + margin_columns() + ['scale', 'better', 'exclusion', 'problem'] %}
         {% do types.update({name: 'text'}) %}
     {% endfor %}
-    {# Primary cells hold each row of the input once, so findings count only those. #}
-    {% for name in ['is_control', 'is_proportion', 'is_primary'] %}
+    {# Primary cells hold each row of the input once, so findings count only those.
+       A proportion is a rate with no covariate or cluster, and gets the z-test. #}
+    {% for name in ['is_control', 'is_rate', 'is_proportion', 'is_primary'] %}
         {% do types.update({name: 'boolean'}) %}
     {% endfor %}
     {% for name in cell_counts() + ['first_seen', 'last_seen', 'sum_y', 'sum_w', 'sum_x', 'sum_v'] %}

@@ -8,6 +8,7 @@
         'metric': text(metric.name),
         'scale': text(metric.scale),
         'better': text(metric.better),
+        'is_rate': (metric.type == 'conversion') | lower,
         'is_proportion': (metric.type == 'conversion' and 'sum_x' not in aggregates[-1] and not input.cluster) | lower,
     }) -%}
 {%- endfor -%}
@@ -23,7 +24,7 @@
     {%- do values.update({name: pick('metric_number', choices)}) -%}
 {%- endfor -%}
 {%- set by_margins = input.dimensions | selectattr('cross') | selectattr('toward', 'eq', 'margins') | map(attribute='name') | list -%}
-{%- set keys = ['experiment_id', 'metric', 'dimension', 'segment', 'scale', 'better', 'is_proportion', 'exclusion'] + margin_columns() -%}
+{%- set keys = ['experiment_id', 'metric', 'dimension', 'segment', 'scale', 'better', 'is_rate', 'is_proportion', 'exclusion'] + margin_columns() -%}
 
 with {{ units_from_exposures(input) if input.at else units_from_table(input) }},
 
@@ -39,7 +40,7 @@ metrics as (
 
 by_metric as (
     select
-        experiment_id, metric, dimension, segment, scale, better, is_proportion,
+        experiment_id, metric, dimension, segment, scale, better, is_rate, is_proportion,
         arm_label as arm,
         case when experiment_id is null or arm_label is null then 'null_ids' else exclusion end as exclusion,
         {%- for margin in margin_columns() %}

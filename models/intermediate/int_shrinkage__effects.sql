@@ -14,6 +14,7 @@ all_effects as (
     select
         {{ keys }},
         {{ (labels + of_arms) | join(', ') }},
+        is_rate,
         is_proportion,
         case
             when scale = 'absolute' then difference
@@ -41,6 +42,7 @@ all_effects as (
         {% for name in of_arms %}
             null as {{ name }},
         {% endfor %}
+        false as is_rate,
         false as is_proportion,
         raw_effect,
         effect,
@@ -64,6 +66,7 @@ effects as (
         {% for name in of_arms + numbers %}
             case when count(*) = 1 then min({{ name }}) end as {{ name }},
         {% endfor %}
+        {{ any_row('is_rate') }} as is_rate,
         {{ any_row('is_proportion') }} as is_proportion,
         count(*) as copies,
         case when count(*) > 1 then 'repeated_key' else min(problem) end as problem
@@ -78,6 +81,7 @@ select
     {{ (labels + of_arms[2:8] + numbers[:6]) | join(', ') }},
     {{ whole_number('control_units') }} as control_units,
     {{ whole_number('variant_units') }} as variant_units,
+    is_rate,
     is_proportion,
     copies,
     se as raw_se,

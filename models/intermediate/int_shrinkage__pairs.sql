@@ -40,7 +40,9 @@ pairs as (
                 {{ side }}_arm.{{ name }} as {{ side }}_{{ name }},
             {% endfor %}
         {% endfor %}
-        coalesce(control_arm.is_proportion, true) and coalesce(variant_arm.is_proportion, true) as is_proportion,
+        {% for name in ['is_rate', 'is_proportion'] %}
+            coalesce(control_arm.{{ name }}, true) and coalesce(variant_arm.{{ name }}, true) as {{ name }},
+        {% endfor %}
         coalesce(
             control_arm.problem, variant_arm.problem, case when controlled.metric is null then 'no_control' end
         ) as problem
@@ -109,6 +111,7 @@ select
     {{ (segment_keys() + margin_columns()) | join(', ') }},
     scale,
     better,
+    is_rate,
     is_proportion,
     problem,
     {% for side in sides %}

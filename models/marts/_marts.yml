@@ -25,6 +25,7 @@ models:
       - &p_value {name: p_value, data_type: *double, description: "How often chance alone gives a difference this large, either way. It ignores how many segments were looked at."}
       - &scale {name: scale, data_type: string, description: "absolute if effects are differences, relative if they are lifts."}
       - &better {name: better, data_type: string, description: "Which way is good for this metric: higher or lower."}
+      - &is_rate {name: is_rate, data_type: boolean, description: "True for a conversion, whose effects read best in percentage points."}
       - &status {name: status, data_type: string, description: "ok, or why some numbers are missing."}
 
   - name: shrinkage__segments
@@ -74,6 +75,7 @@ models:
       - &method {name: method, data_type: string, description: "The shrinkage method."}
       - *scale
       - *better
+      - *is_rate
       - *status
 
   - name: shrinkage__pools
@@ -125,6 +127,7 @@ models:
       - {name: shrunk_high, data_type: *double, description: "The upper end of the range that the true effect probably lies in."}
       - *scale
       - *better
+      - *is_rate
       - *status
 
   - name: shrinkage__impact

@@ -70,6 +70,7 @@ cells as (
     'origin': "''",
     'dimension': "case when is_primary then dimension else '' end",
     'segment': "case when is_primary then segment else '' end",
+    'is_rate': 'conversions is not null or units = 0',
     'is_proportion': 'conversions is not null or units = 0',
     'sum_y': 'case when problem is null then coalesce(conversions, mean * units) end',
     'co_yy': 'case when problem is not null then null when units <= 1 then 0'

@@ -84,15 +84,17 @@ def outliers(effect: Floats, variance: Floats, confidence: float) -> Flags:
     others_q = _sum_of_others(weight * residual**2) - others_weight * others_mean**2
     concentration = _sum_of_others(weight**2) / others_weight**2
     # Tau comes from the others too, or a broken segment would hide itself.
-    tau2 = np.maximum(others_q - (size - 2), 0) / (others_weight * np.maximum(1 - concentration, 1e-12))
-    between = tau2 * (1 + concentration)
-    spread = variance + 1 / others_weight + between
-    score = np.abs(residual - others_mean) / np.sqrt(spread)
+    between_per_q = (1 + concentration) / (others_weight * np.maximum(1 - concentration, 1e-12))
+    within = variance + 1 / others_weight
+    between = np.maximum(others_q - (size - 2), 0) * between_per_q
+    # Even an estimate of zero is uncertain, by about one SD of Q. Ignoring that triples the false flags.
+    doubt = np.sqrt(2 * (size - 2)) * between_per_q
+    score = np.abs(residual - others_mean) / np.sqrt(within + between + doubt / 3)
 
     tail = (1 - confidence) / 2 / size
     suspect = score > -special.ndtri(tail)
-    # Satterthwaite: only the share that rests on the estimated tau is uncertain.
-    df = (size - 2) / np.maximum(between[suspect] / spread[suspect], 1e-4) ** 2
+    # Satterthwaite: only tau's share of the variance is estimated.
+    df = (np.maximum(1 / concentration - 1, 1) * (1 + within / (between + doubt)) ** 2)[suspect]
     flagged[suspect] = special.stdtr(df, -score[suspect]) < tail
     return flagged
 

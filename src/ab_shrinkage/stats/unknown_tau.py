@@ -1,4 +1,4 @@
-"""The posterior of each segment, averaged over tau under flat priors on tau and on the mean."""
+"""The posterior of each segment, averaged over tau under nearly flat priors on tau and the mean."""
 
 import numpy as np
 
@@ -9,6 +9,11 @@ from ab_shrinkage.stats.mixture import Mixture
 _NODES = 16
 # Nodes are moved to where the log posterior is within this much of its top.
 _NEGLIGIBLE = 9.0
+
+
+def fade(tau_in_ses: Floats) -> Floats:
+    """Scale a prior down near tau = 0. Without this, coverage dips to 93% where tau is just under the SE."""
+    return tau_in_ses / np.hypot(tau_in_ses, 0.3)
 
 
 def posterior(effect: Floats, variance: Floats) -> Mixture:
@@ -45,7 +50,8 @@ def _tau_nodes(effect: Floats, variance: Floats) -> tuple[Floats, Floats]:
         step = (high - low) / _NODES
         nodes = low + step * midpoints
         tau2 = (knee * np.sinh(nodes)) ** 2
-        log_weight = restricted_log_likelihood(effect[:, None], variance[:, None] + tau2) + np.log(np.cosh(nodes))
+        log_weight = restricted_log_likelihood(effect[:, None], variance[:, None] + tau2)
+        log_weight += np.log(np.cosh(nodes) * fade(np.sqrt(tau2) / typical_se))
         matters = log_weight > log_weight.max(axis=0) - _NEGLIGIBLE
         low = np.maximum(low, np.where(matters, nodes, np.inf).min(axis=0) - step)
         high = np.minimum(high, np.where(matters, nodes, 0).max(axis=0) + step)

@@ -41,11 +41,17 @@ def _to_bigframes(session: Any, table: pa.Table) -> Any:
     return session.read_pandas(table.to_pandas(types_mapper=pd.ArrowDtype))
 
 
+def _to_spark(session: Any, table: pa.Table) -> Any:
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    return session.createDataFrame(table if table.num_rows else [], from_arrow_schema(table.schema))
+
+
 _ARROW = Engine(lambda frame: frame.to_arrow_table(), lambda _, table: table)
 _ENGINES = {
     "duckdb": _ARROW,
     "ab_shrinkage": _ARROW,  # The postgres_py adapter.
-    "pyspark": Engine(lambda frame: frame.toArrow(), lambda session, table: session.createDataFrame(table)),
+    "pyspark": Engine(lambda frame: frame.toArrow(), _to_spark),
     "snowflake": Engine(_from_pandas, _to_snowpark),
     "bigframes": Engine(_from_pandas, _to_bigframes),
 }

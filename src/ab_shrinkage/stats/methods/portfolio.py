@@ -12,6 +12,7 @@ from ab_shrinkage.stats.arrays import Floats, dense_codes, dot, normalised, tota
 from ab_shrinkage.stats.methods.base import Estimate, Method, PoolFit, Prior, Spreads
 from ab_shrinkage.stats.mixture import Mixture
 from ab_shrinkage.stats.segments import Segments, batches
+from ab_shrinkage.stats.unknown_tau import fade
 
 # What a short history falls back on: half-Cauchy pools, and segments with a 1.5% tail.
 _PSEUDO_POOLS, _PSEUDO_SEGMENTS, _PSEUDO_TAIL = 4.0, 20.0, 0.015
@@ -142,14 +143,14 @@ def _default_prior(segments: Segments) -> tuple[Spreads, Spreads]:
     tau = np.geomspace(low, high, min(_MOST_TAUS, 2 + int(np.log(high / low) / step)))
     tau = np.append(0, tau)
     edges = np.concatenate([[0], (tau[1:] + tau[:-1]) / 2, [np.inf]])
-    half_cauchy = np.diff(np.arctan(edges / typical_se)) * 2 / np.pi
+    half_cauchy = np.diff(np.arctan(edges / typical_se)) * fade(np.maximum(tau, low / 4) / typical_se)
 
     tail = np.array(_TAILS_IN_SES) * typical_se
     farthest = np.abs(deviation).max()
     if farthest > 3 * tail[-1]:
         tail = np.append(tail, farthest)
     tail_weight = np.append(1 - _PSEUDO_TAIL, np.full(tail.size - 1, _PSEUDO_TAIL / (tail.size - 1)))
-    return Spreads(tau, half_cauchy), Spreads(tail, tail_weight)
+    return Spreads(tau, half_cauchy / total(half_cauchy)), Spreads(tail, tail_weight)
 
 
 def _blended(default: Spreads, pseudo_count: float, counts: Floats) -> Spreads:

@@ -1,0 +1,2 @@
+packages:
+  - local: vendor/ab_shrinkage

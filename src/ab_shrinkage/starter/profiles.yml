@@ -1,0 +1,6 @@
+experiments:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: warehouse.duckdb

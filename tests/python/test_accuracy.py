@@ -1,0 +1,68 @@
+"""The accuracy that the docs promise, against simulated truth."""
+
+import numpy as np
+import pytest
+from support import simulations
+
+
+@pytest.fixture
+def simulate(project):
+    return lambda simulation, **options: simulation(project, np.random.default_rng(0), **options)
+
+
+def test_default_intervals_cover_and_are_no_wider_than_raw(simulate):
+    figures = simulate(simulations.coverage)
+    assert figures.coverage.min() >= 0.93, figures
+    assert figures.width_over_raw.max() <= 1, figures
+
+
+def test_thin_segments_give_the_right_mean_and_no_false_differences(simulate):
+    figures = simulate(simulations.thin_segments, size=35)
+    assert figures.pooled_over_truth.between(0.9, 1.1).all(), figures
+    assert figures.q_rejects.max() <= 0.12, figures
+
+
+def test_portfolio_beats_reml(simulate):
+    figures = simulate(simulations.portfolio)
+    for design, required in {"none": 1.5, "normal": 1.1, "in 30% of pools": 1.02, "5% break": 2.5}.items():
+        assert figures.reml_error_over_ours[design] >= required, figures
+    assert figures.coverage.min() >= 0.93, figures
+
+
+def test_portfolio_beats_reml_on_upworthy(simulate):
+    assert simulate(simulations.upworthy).reml_error_over_ours >= 1.12
+
+
+def test_portfolio_is_safe_with_little_history(simulate):
+    figures = simulate(simulations.short_history)
+    assert figures.error_over_moments.max() <= 1.05, figures
+    assert figures.coverage.min() >= 0.93, figures
+
+
+def test_crossed_cells_gain_from_their_margins(simulate):
+    [figures] = simulate(simulations.crossed).itertuples()
+    assert figures.reml_error_over_ours >= 2.5
+    assert figures.coverage >= 0.93
+
+
+def test_shrinking_across_experiments_lifts_the_winners_curse(simulate):
+    figures = simulate(simulations.programme)
+    assert figures.reml_error_over_ours >= 2.2, figures
+    assert figures.coverage >= 0.93, figures
+    assert 0.9 <= figures.shrunk_total_over_truth <= 1.1 < figures.raw_total_over_truth, figures
+
+
+def test_the_backtest_finds_the_true_error(simulate):
+    figures = simulate(simulations.backtest)
+    assert (figures.true - figures.estimated).abs().max() <= 0.08, figures
+
+
+def test_the_sequential_interval_survives_daily_looks(simulate):
+    figures = simulate(simulations.daily_looks)
+    assert figures.sequential <= 0.05 < 0.2 < figures.raw
+
+
+def test_a_a_tests_reject_at_their_level(simulate):
+    figures = simulate(simulations.a_a_tests)
+    assert figures.drop("mismatch alarm").stack().between(0.04, 0.06).all(), figures
+    assert figures.loc["mismatch alarm"].max() < 0.005, figures

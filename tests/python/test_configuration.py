@@ -1,0 +1,79 @@
+"""Wrong configuration stops the build, and names the input, the key and the way out."""
+
+import re
+
+import pandas as pd
+import pytest
+from support.project import ROOT, raw
+
+import ab_shrinkage
+from ab_shrinkage.stats import methods
+from ab_shrinkage.stats.segments import MOST_SEGMENTS
+
+UNITS = {"kind": "units", "table": raw("users"), "arm": "arm", "metrics": {"m": {"type": "mean", "column": "spend"}}}
+
+
+def with_metric(**keys):
+    return UNITS | {"metrics": {"m": UNITS["metrics"]["m"] | keys}}
+
+
+@pytest.fixture(scope="module")
+def users(new_project):
+    table = pd.DataFrame({"arm": ["control", "variant"] * 3, "spend": range(6), "typed": ["1,50"] * 6})
+    return new_project().load(users=table).declare("unloaded")
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (UNITS | {"dimenisons": []}, "test has the unknown key 'dimenisons'. Did you mean 'dimensions'?"),
+        (UNITS | {"kind": "unit"}, "test.kind is 'unit'. Did you mean 'units'?"),
+        ({"kind": "units", "table": raw("users")}, "test lacks the key 'arm'"),
+        (UNITS | {"dimensions": "arm"}, "test.dimensions is 'arm', and must be a list"),
+        (UNITS | {"dimensions": [{"name": "arm", "top": "ten"}]}, "test.dimensions.arm.top is 'ten'. Give a whole number"),
+        (UNITS | {"dimensions": [{"name": "x", "cross": ["arm"]}]}, "List two or three different columns"),
+        (UNITS | {"kind": "exposures", "unit": "u", "at": "t", "as_of": "2026-02-30"}, "test.as_of is '2026-02-30'. Give a date"),
+        (with_metric(cap=99), "test.metrics.m.cap is '99'. Give a fraction"),
+        (with_metric(type="ratio"), "test.metrics.m lacks the key 'per'"),
+        (with_metric(column="spent"), "test.metrics.m.column needs one column 'spent', and 'raw.users' has none. Did you mean 'spend'?"),
+        (with_metric(column="typed"), "test.metrics.m.column needs a number in column 'typed' of 'raw.users', which holds text such as '1,50'"),
+        (UNITS | {"table": raw("unloaded")}, "test.table is 'raw.unloaded', which is not in the warehouse"),
+        (UNITS | {"table": "usres"}, "'usres'"),
+        ({"kind": "summaries", "table": raw("users")}, "test.table needs one column 'experiment_id'"),
+    ],
+)
+def test_a_wrong_input(users, spec, message):
+    assert message in users.build({"test": spec}, passes=False).output
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"method": "REML"}, "shrinkage__method is 'REML'. Did you mean 'reml'?"),
+        ({"confidence": 95}, "shrinkage__confidence is '95'. Give a fraction"),
+        ({"severity": {"short_tests": "error"}}, "Did you mean 'short_test'?"),
+    ],
+)
+def test_a_wrong_setting(users, settings, message):
+    assert message in users.build({"test": UNITS}, passes=False, **settings).output
+
+
+def test_a_calculator_refuses_impossible_counts(users):
+    counts = "{control_units: 10, control_conversions: 11, variant_units: 10, variant_conversions: 1}"
+    users.configure().dbt("run-operation", "ab_shrinkage.significance", "--args", counts, passes=False)
+    assert "control_conversions is above control_units" in users.output
+
+
+def test_a_project_compiles_before_its_tables_exist_and_keeps_its_own_macros(project):
+    project.write("models/users.sql", "select 'control' as arm, {{ label(1) }} as spend")
+    project.write("macros/own.sql", "{% macro label(x) %}{{ x }}{% endmacro %}{% macro settings() %}{% endmacro %}")
+    project.configure({"test": UNITS | {"table": "users"}}).dbt("compile").dbt("build", "--empty").dbt("build")
+    assert project.row("experiments").control_mean == 1
+
+
+def test_the_dbt_package_and_the_library_agree():
+    settings = (ROOT / "macros" / "config" / "settings.sql").read_text()
+    assert f"'version': '{ab_shrinkage.__version__}'" in settings
+    assert f'version: "{ab_shrinkage.__version__}"' in (ROOT / "dbt_project.yml").read_text()
+    assert str(sorted(methods.NAMES)) in settings
+    assert re.search(rf"'most_segments': {MOST_SEGMENTS}\b", settings)
