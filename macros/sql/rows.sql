@@ -56,11 +56,11 @@
     {{ return(pool_keys() + ['segment']) }}
 {% endmacro %}
 
-{% macro raw_columns(table) -%}
+{% macro raw_columns(prefix='') -%}
     {%- for name in [
         'control_units', 'variant_units', 'control_mean', 'variant_mean', 'raw_effect', 'raw_se', 'raw_low', 'raw_high',
         'relative_lift', 'z', 'p_value', 'scale', 'better', 'is_rate',
     ] %}
-    {{ table }}.{{ name }}{{ ',' if not loop.last }}
+    {{ prefix }}{{ name }}{{ ',' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}

@@ -55,8 +55,8 @@ select
     {% endfor %}
     {{ any_row('is_control') }} as is_control,
     {{ any_row('is_primary') }} as is_primary,
-    not {{ any_row('not is_rate') }} as is_rate,
-    not {{ any_row('not is_proportion') }} as is_proportion,
+    {{ count_where('not is_rate') }} = 0 as is_rate,
+    {{ count_where('not is_proportion') }} = 0 as is_proportion,
     coalesce(min(problem), case when min(origin) <> max(origin) then 'repeated_key' end) as problem,
     {% for name in cell_counts() %}
         coalesce(sum({{ name }}), 0) as {{ name }},

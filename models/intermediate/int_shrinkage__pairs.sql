@@ -18,12 +18,19 @@ segments as (
 ),
 
 variants as (
-    select distinct experiment_id, metric, arm from arms
+    select distinct
+        experiment_id,
+        metric,
+        arm
+    from arms
     where not is_control
 ),
 
 controlled as (
-    select distinct experiment_id, metric from arms
+    select distinct
+        experiment_id,
+        metric
+    from arms
     where is_control
 ),
 
@@ -36,7 +43,10 @@ pairs as (
             coalesce({{ side }}_arm.units, 0) as {{ side }}_units,
             coalesce({{ side }}_arm.observations, 0) as {{ side }}_count,
             case when {{ side }}_arm.problem is null then {{ side }}_arm.mean end as {{ side }}_plain_mean,
-            {% for name in ['covariate_mean', 'spread_of_y', 'sum_w', 'sum_v', 'sum_ee', 'sum_ef', 'sum_ff', 'sum_ev', 'sum_fw', 'sum_fv', 'sum_wv', 'sum_vv'] %}
+            {% for name in [
+                'covariate_mean', 'spread_of_y', 'sum_w', 'sum_v',
+                'sum_ee', 'sum_ef', 'sum_ff', 'sum_ev', 'sum_fw', 'sum_fv', 'sum_wv', 'sum_vv',
+            ] %}
                 {{ side }}_arm.{{ name }} as {{ side }}_{{ name }},
             {% endfor %}
         {% endfor %}

@@ -123,7 +123,9 @@ uncontrolled as (
     ['undated_events', 'warn', 'undated_units', "have events with no time, which were not counted. Fill in the times,
         or filter those events with `where`."],
 ] %}
-    select {{ finding(text(check), text(severity), by_metric, count, sentence(metric ~ '{#' ~ count ~ '} of {#enrolled} units ' ~ message)) }}
+    select {{ finding(text(check), text(severity), by_metric, count, sentence(
+        metric ~ '{#' ~ count ~ '} of {#enrolled} units ' ~ message
+    )) }}
     from counted
     where exclusion is null and {{ count }} > 0
     union all

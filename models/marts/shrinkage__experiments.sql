@@ -13,7 +13,7 @@ select
     toplines.experiment_id,
     toplines.metric,
     toplines.arm,
-    {{ raw_columns('toplines') }},
+    {{ raw_columns('toplines.') }},
     {{ shown('toplines.effect - toplines.sequential_width', 'toplines.scale') }} as sequential_low,
     {{ shown('toplines.effect + toplines.sequential_width', 'toplines.scale') }} as sequential_high,
     toplines.srm_p_value,

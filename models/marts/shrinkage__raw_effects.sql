@@ -2,11 +2,11 @@
 {% do explain_missing_python() %}
 
 select
-    effects.experiment_id,
-    effects.metric,
-    effects.arm,
-    nullif(effects.dimension, '') as dimension,
-    nullif(effects.segment, '') as segment,
-    {{ raw_columns('effects') }},
-    effects.status
-from {{ ref('int_shrinkage__effects') }} as effects
+    experiment_id,
+    metric,
+    arm,
+    nullif(dimension, '') as dimension,
+    nullif(segment, '') as segment,
+    {{ raw_columns() }},
+    status
+from {{ ref('int_shrinkage__effects') }}

@@ -51,7 +51,7 @@ sized as {{ dialect().computed_once }} (
 
 select
     {{ segment_keys() | join(', ') }},
-    {{ raw_columns('sized') }},
+    {{ raw_columns() }},
     p_bonferroni,
     p_fdr,
     raw_rank,

@@ -2,7 +2,10 @@
 {% set day = days_in_micros(1) %}
 
 with dimensions as (
-    select distinct experiment_id, dimension from {{ ref('int_shrinkage__effects') }}
+    select distinct
+        experiment_id,
+        dimension
+    from {{ ref('int_shrinkage__effects') }}
 ),
 
 balance as (

@@ -76,7 +76,7 @@ cells as (
     'co_yy': 'case when problem is not null then null when units <= 1 then 0'
         ~ ' else coalesce(conversions * (1 - conversions / units), variance * (units - 1)) end',
 } %}
-{% for name in ['input_name', 'experiment_id', 'metric', 'arm', 'scale', 'better', 'exclusion', 'problem', 'is_control', 'is_primary'] %}
+{% for name in pool_keys()[:3] + ['input_name', 'scale', 'better', 'exclusion', 'problem', 'is_control', 'is_primary'] %}
     {% do values.update({name: name}) %}
 {% endfor %}
 {% do values.update({}.fromkeys(['enrolled', 'assigned', 'units', 'observations', 'sum_w', 'sum_v'], 'counted')) %}

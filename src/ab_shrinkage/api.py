@@ -62,13 +62,11 @@ def shrink(
 
     segments = Segments.of_one_metric(values, errors**2, codes)
     chosen = methods.named(method)
-    by_segment, by_pool = shrinkage.shrink(
-        segments, chosen, shrinkage.learn_priors(segments, chosen), confidence
-    )
+    by_segment, by_pool = shrinkage.shrink(segments, chosen, shrinkage.learn_priors(segments, chosen), confidence)
     index = effect.index if isinstance(effect, pd.Series) else None
     return Shrunk(
         pd.DataFrame({"raw_effect": values, "raw_se": errors, **by_segment}, index).astype({"is_outlier": bool}),
-        pd.DataFrame({"segments": np.bincount(codes), **by_pool}, names.rename("pool")),
+        pd.DataFrame({"segments": np.bincount(codes), **by_pool}, pd.Index(names, name="pool")),
     )
 
 

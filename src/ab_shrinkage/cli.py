@@ -36,7 +36,9 @@ def init(directory: Path) -> None:
 def report(experiment: str | None, output: Path, **dbt_options: str | None) -> None:
     """Write the built tables as one HTML file."""
     if not all(importlib.util.find_spec(name) for name in ("matplotlib", "jinja2", "dbt_common")):
-        raise click.ClickException('The report needs dbt and an extra. Run: pip install "./dbt_packages/ab_shrinkage[report]"')
+        raise click.ClickException(
+            'The report needs dbt and an extra. Run: pip install "./dbt_packages/ab_shrinkage[report]"'
+        )
     if not output.parent.is_dir():
         raise click.ClickException(f"The folder {output.parent} does not exist. Create it, or change --output.")
     # These are slow to import, and `init` does without them.
@@ -45,7 +47,9 @@ def report(experiment: str | None, output: Path, **dbt_options: str | None) -> N
     tables = source.read_tables(experiment, dbt_options)
     experiments = page.experiments(tables)
     quick = len(tables["pools"]) < 50
-    with click.progressbar(experiments, label="Drawing", hidden=quick, file=click.get_text_stream("stderr")) as progress:
+    with click.progressbar(
+        experiments, label="Drawing", hidden=quick, file=click.get_text_stream("stderr")
+    ) as progress:
         html = page.render(tables, experiments, progress)
     try:
         output.write_text(html, encoding="utf-8")

@@ -81,7 +81,9 @@ def test_a_failed_or_killed_build_leaves_the_old_table(request, new_project, nam
 
     project.write("models/shrinkage__copy.py", MODEL.format("pathlib.Path('started').touch(); time.sleep(100)"))
     command = [PROGRAMS / "dbt", "run", "--select", "shrinkage__copy"]
-    with subprocess.Popen(command, cwd=project.path, env=os.environ | {"DO_NOT_TRACK": "1"}, stdout=subprocess.DEVNULL) as build:
+    with subprocess.Popen(
+        command, cwd=project.path, env=os.environ | {"DO_NOT_TRACK": "1"}, stdout=subprocess.DEVNULL
+    ) as build:
         while build.poll() is None and not (project.path / "started").exists():
             time.sleep(0.1)
         build.kill()

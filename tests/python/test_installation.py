@@ -37,7 +37,9 @@ def from_wheel(checkout, tmp_path_factory):
 
 def test_the_package_from_git_and_the_library_from_a_wheel(project, checkout, from_wheel):
     (project.path / "dbt_packages" / "ab_shrinkage").unlink()
-    project.write("packages.yml", {"packages": [{"git": checkout.as_uri(), "revision": "main", "warn-unpinned": False}]})
+    project.write(
+        "packages.yml", {"packages": [{"git": checkout.as_uri(), "revision": "main", "warn-unpinned": False}]}
+    )
     add_article(project).configure(ARTICLE).dbt("deps").dbt("--warn-error", "build", **from_wheel)
     assert project.row("pools", experiment_id="B").q == pytest.approx(37.2859, abs=5e-5)
 
@@ -75,7 +77,10 @@ def test_a_missing_or_different_library_gives_the_command_that_mends_it(project,
     [
         ("select 1", []),
         ("update shrinkage__segments set shrunk_effect = null where segment = 'email'", ["article_segments_match"]),
-        ("delete from shrinkage__segments where segment in ('email', 'TV')", ["article_segments_match", "demo_recovers_its_truth"]),
+        (
+            "delete from shrinkage__segments where segment in ('email', 'TV')",
+            ["article_segments_match", "demo_recovers_its_truth"],
+        ),
         ("delete from shrinkage__pools where experiment_id = 'B'", ["article_totals_match"]),
         ("insert into shrinkage__impact select * from shrinkage__impact", ["shrinkage__keys_are_unique"]),
         (

@@ -27,7 +27,9 @@ def test_results_are_in_range(method, given):
     assert rows.shrinkage_factor.between(0, 1).all()
     assert rows.prob_positive.between(0, 1).all()
     assert rows.shrunk_effect.between(rows.shrunk_low, rows.shrunk_high).all()
-    assert rows.shrunk_effect.between(given[0].min() - 0.1 * given[1].max(), given[0].max() + 0.1 * given[1].max()).all()
+    assert rows.shrunk_effect.between(
+        given[0].min() - 0.1 * given[1].max(), given[0].max() + 0.1 * given[1].max()
+    ).all()
 
 
 @every_method
@@ -54,7 +56,9 @@ def test_fit_pools_agrees_with_shrink(method):
     random = np.random.default_rng(0)
     effect, se = random.normal(0, 2, (4000, 10)), random.lognormal(0, 0.5, (4000, 10))
     pools = ab_shrinkage.shrink(effect.ravel(), se.ravel(), np.arange(4000).repeat(10), method=method).pools
-    assert_allclose(ab_shrinkage.fit_pools(effect, se, method=method), pools[["pooled_effect", "pooled_se", "tau2"]].T, atol=1e-9)
+    assert_allclose(
+        ab_shrinkage.fit_pools(effect, se, method=method), pools[["pooled_effect", "pooled_se", "tau2"]].T, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("size", [3, 8, 300])
@@ -96,7 +100,10 @@ def test_one_broken_segment_is_an_outlier():
 
 def test_james_stein_on_efron_and_morris():
     batters = public_data("efron_morris.csv")
-    seen, truth = (45**0.5 * np.arcsin(2 * hits / tries - 1) for hits, tries in [(batters.hits, 45), (batters.remainder_hits, batters.remainder_at_bats)])
+    seen, truth = (
+        45**0.5 * np.arcsin(2 * hits / tries - 1)
+        for hits, tries in [(batters.hits, 45), (batters.remainder_hits, batters.remainder_at_bats)]
+    )
     shrunk = ab_shrinkage.james_stein(seen, 1)
     assert np.ptp(shrunk) / np.ptp(seen) == pytest.approx(0.209, abs=5e-4)
     assert_allclose([((seen - truth) ** 2).sum(), ((shrunk - truth) ** 2).sum()], [17.56, 5.01], atol=5e-3)
@@ -114,7 +121,7 @@ def test_type_s_and_m_on_gelman_and_carlins_example():
 @given(st.lists(st.tuples(st.sampled_from([np.nan, 0.001, 0.01, 0.04, 0.5, 1]), st.integers(0, 2)), min_size=1))
 def test_ranks_and_corrections_match_scipy(rows):
     value, pool = map(np.array, zip(*rows, strict=True))
-    rank, (_, false_discovery) = reading.ranks(value * 1.0, pool), reading.corrected_p_values(value * 1.0, pool)
+    rank, (_, false_discovery) = (reading.ranks(value * 1.0, pool), reading.corrected_p_values(value * 1.0, pool))
     assert np.isnan([rank[np.isnan(value)], false_discovery[np.isnan(value)]]).all()
     for code in set(pool[~np.isnan(value)]):
         known = (pool == code) & ~np.isnan(value)
@@ -131,7 +138,7 @@ def model_of(size, mean, variance, relative=False):
     effect = np.log(mean[1] / mean[0]) if relative else mean[1] - mean[0]
     se = np.sqrt((variance / size / (mean**2 if relative else 1)).sum(0))
     pool = np.zeros(se.size, int)
-    return effect, se, *thin.model_estimates(effect, se, thin.Arms(size, mean, variance), pool, pool + relative > 0)
+    return (effect, se, *thin.model_estimates(effect, se, thin.Arms(size, mean, variance), pool, pool + relative > 0))
 
 
 def test_a_small_segment_of_big_spenders_does_not_borrow_a_small_variance():

@@ -23,12 +23,20 @@ def test_metafor(project, method, name):
         ours.assign(low=ours.tau_low**2, high=ours.tau_high**2, i2=100 * ours.i2)[
             ["q", "q_df", "q_p_value", "tau2", "i2", "low", "high", "pooled_effect", "pooled_se"]
         ],
-        theirs[["q", "q_df", "q_p_value", "tau2", "i2", "tau2_ci_low", "tau2_ci_high", f"{centre}_mean", f"{centre}_se"]],
+        theirs[
+            ["q", "q_df", "q_p_value", "tau2", "i2", "tau2_ci_low", "tau2_ci_high", f"{centre}_mean", f"{centre}_se"]
+        ],
         rtol=1e-6,
     )
     if method != "moments":
-        blups = public_data("metafor_blups.csv", dtype={"study": str}).query("method == @name").sort_values(["dataset", "study"])
-        assert_allclose(project.table("segments")[["shrunk_effect", "posterior_se"]], blups[["blup", "blup_se"]], rtol=1e-6)
+        blups = (
+            public_data("metafor_blups.csv", dtype={"study": str})
+            .query("method == @name")
+            .sort_values(["dataset", "study"])
+        )
+        assert_allclose(
+            project.table("segments")[["shrunk_effect", "posterior_se"]], blups[["blup", "blup_se"]], rtol=1e-6
+        )
 
 
 def test_hillstrom(project):
@@ -56,7 +64,11 @@ def test_asos(project):
     ours = project.load(asos=summaries).build(samples.ASOS).table("experiments")
     theirs = published.sort_values(["experiment_id", "metric_id", "variant_id"])
     welch = stats.ttest_ind_from_stats(
-        *(theirs[f"{name}_{side}"].to_numpy() ** power for side in "tc" for name, power in (("mean", 1), ("variance", 0.5), ("count", 1))),
+        *(
+            theirs[f"{name}_{side}"].to_numpy() ** power
+            for side in "tc"
+            for name, power in (("mean", 1), ("variance", 0.5), ("count", 1))
+        ),
         equal_var=False,
     )
     assert_allclose(ours.raw_effect, theirs.mean_t - theirs.mean_c, rtol=1e-7)
@@ -69,8 +81,15 @@ def test_asos(project):
 
 
 def test_households_raise_the_variance_of_turnout(project):
-    spec = {"kind": "units", "table": raw("voters"), "arm": "arm", "metrics": {"voted": {"type": "conversion", "column": "voted_2006"}}}
-    project.load(voters=public_data("social_pressure.csv.gz")).build({"voters": spec, "households": spec | {"cluster": "household_id"}})
+    spec = {
+        "kind": "units",
+        "table": raw("voters"),
+        "arm": "arm",
+        "metrics": {"voted": {"type": "conversion", "column": "voted_2006"}},
+    }
+    project.load(voters=public_data("social_pressure.csv.gz")).build(
+        {"voters": spec, "households": spec | {"cluster": "household_id"}}
+    )
     se = project.table("experiments").groupby("experiment_id").raw_se.mean()
     assert (se.households / se.voters) ** 2 == pytest.approx(1.56, abs=0.03)
 
@@ -79,7 +98,13 @@ def test_the_mismatch_check_finds_upworthys_doubtful_tests(project):
     packages = public_data("upworthy_exploratory.csv.gz", dtype={"test_id": str})
     names = {"test_id": "experiment_id", "package": "arm", "impressions": "units", "clicks": "conversions"}
     project.load(packages=packages.rename(columns=names).assign(metric="click"))
-    rows = project.build({"upworthy": {"kind": "summaries", "table": raw("packages"), "control": 1}}).table("experiments")
-    flagged = (~rows.groupby("experiment_id").is_trusted.all()).groupby(packages.groupby("test_id").randomisation_doubtful.max()).mean()
+    rows = project.build({"upworthy": {"kind": "summaries", "table": raw("packages"), "control": 1}}).table(
+        "experiments"
+    )
+    flagged = (
+        (~rows.groupby("experiment_id").is_trusted.all())
+        .groupby(packages.groupby("test_id").randomisation_doubtful.max())
+        .mean()
+    )
     assert flagged[1] == pytest.approx(0.70, abs=0.02)
     assert flagged[0] < 0.01

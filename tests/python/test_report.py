@@ -25,7 +25,9 @@ def fails_in_one_line(result, cause):
 @pytest.fixture(scope="module")
 def built(new_project):
     random = np.random.default_rng(0)
-    marked_up = noisy(random, HTML, np.zeros((1, 3))).assign(experiment_id=HTML, dimension=HTML, segment=[HTML, "</svg>", "007"])
+    marked_up = noisy(random, HTML, np.zeros((1, 3))).assign(
+        experiment_id=HTML, dimension=HTML, segment=[HTML, "</svg>", "007"]
+    )
     crowded = noisy(random, "m", np.zeros((1, 1000))).assign(experiment_id="crowded")
     many = noisy(random, "m", random.normal(0, 2, (500, 1))).assign(dimension=None)
     project = add_article(new_project()).load(effects=pd.concat([marked_up, crowded, many]))
@@ -64,7 +66,9 @@ def open_report(built):
 
     problems = []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(viewport={"width": 360, "height": 800})
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+            viewport={"width": 360, "height": 800}
+        )
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda problem: problems.append(problem))
         page.on("request", lambda request: request.url.endswith("/report.html") or problems.append(request.url))
@@ -80,22 +84,29 @@ def open_report(built):
 
 
 def figures(page, selector):
-    return [float(text.replace("\N{MINUS SIGN}", "-").split()[0]) for text in page.locator(selector).all_text_contents()]
+    return [
+        float(text.replace("\N{MINUS SIGN}", "-").split()[0]) for text in page.locator(selector).all_text_contents()
+    ]
 
 
 @pytest.mark.browser
 def test_the_page_shows_the_tables_figures(built, open_report):
-    page, rows = open_report("--experiment", "B"), built.table("segments", experiment_id="B").sort_values("raw_rank")
+    page, rows = (open_report("--experiment", "B"), built.table("segments", experiment_id="B").sort_values("raw_rank"))
     assert page.locator("[data-column=segment]").all_text_contents() == list(rows.segment)
     for column in ("raw_effect", "shrunk_effect"):
         assert figures(page, f".segments [data-column={column}]") == pytest.approx(list(100 * rows[column]), abs=0.0051)
     assert figures(page, ".toplines [data-column=raw_effect]") == [0.71]
     text = page.inner_text("body")
-    order = [text.index(part) for part in ("Trusted", "Topline", "really differ", "(harmed, outlier)", "▼ Harmed", "Shrunk total", "Backtest")]
+    order = [
+        text.index(part)
+        for part in ("Trusted", "Topline", "really differ", "(harmed, outlier)", "▼ Harmed", "programme", "Backtest")
+    ]
     assert order == sorted(order)
 
     # The diamonds stand where the shrunk effects say.
-    diamonds = page.eval_on_selector_all("use[style*='fill: #1456b8'], use[style*='fill: #b3261e']", "all => all.map(use => use.x.baseVal.value)")
+    diamonds = page.eval_on_selector_all(
+        "use[style*='fill: #1456b8'], use[style*='fill: #b3261e']", "all => all.map(use => use.x.baseVal.value)"
+    )
     assert np.corrcoef(diamonds[:8], rows.shrunk_effect)[0, 1] == pytest.approx(1)
 
 
@@ -114,4 +125,6 @@ def test_many_experiments_and_segments(built, open_report):
     page.click("summary:has-text('crowded')")
     assert page.locator("details[open] .segments tbody tr:visible").count() == 20
     assert page.locator("details[open] details tbody tr").count() == 1000
-    assert figures(page, "[data-column=shrunk_total]") == pytest.approx([built.row("impact", metric="m").shrunk_total], rel=1e-3)
+    assert figures(page, "[data-column=shrunk_total]") == pytest.approx(
+        [built.row("impact", metric="m").shrunk_total], rel=1e-3
+    )

@@ -48,7 +48,9 @@ class Table:
         with self.connection.cursor() as cursor:
             cursor.execute(f"set local extra_float_digits = 3; select * from {self.relation} limit 0")
             types = {column.name: _ARROW_TYPES.get(column.type_code, pa.string()) for column in cursor.description}
-            cursor.copy_expert(f"copy (select * from {self.relation}) to stdout (format csv, header, encoding utf8)", rows)
+            cursor.copy_expert(
+                f"copy (select * from {self.relation}) to stdout (format csv, header, encoding utf8)", rows
+            )
         return csv.read_csv(
             pa.BufferReader(rows.getbuffer()),
             parse_options=csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
@@ -90,7 +92,9 @@ class Postgres_PyAdapter(PostgresAdapter):
             table = pa.table(result)
         except (TypeError, ValueError) as error:
             raise DbtRuntimeError(f"A Python model must return an Arrow table or a data frame: {error}") from error
-        columns = ", ".join(f"{quote_ident(field.name, connection)} {_postgres_type(field.type)}" for field in table.schema)
+        columns = ", ".join(
+            f"{quote_ident(field.name, connection)} {_postgres_type(field.type)}" for field in table.schema
+        )
         rows = io.BytesIO()
         csv.write_csv(table, rows)
         rows.seek(0)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -50,7 +49,7 @@ def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
     # One wild raw interval would squash the rest, so those may run off the edge.
     low, high = min(np.nanmin(values[[1, 3]]), 0), max(np.nanmax(values[[1, 5]]), 0)
     reach = 0.3 * (high - low)
-    low, high = max(np.nanmin(values, initial=0), low - reach), min(np.nanmax(values, initial=0), high + reach)
+    low, high = (max(np.nanmin(values, initial=0), low - reach), min(np.nanmax(values, initial=0), high + reach))
     scale = (_WIDTH - 2 * _SIDE) / (high - low or 1)
     x = np.clip(_SIDE + (values - low) * scale, 0, _WIDTH)
     top = _TOP + _ROW * np.arange(len(rows))
@@ -62,13 +61,17 @@ def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
         sheet = _Sheet(floor + _BOTTOM)
         ticks = [tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= tick <= high]
         for tick in ticks:
-            sheet.text(_SIDE + (tick - low) * scale, floor + 15, f"{tick:z,g}".replace("-", "\N{MINUS SIGN}"), _RAW, "center")
+            sheet.text(
+                _SIDE + (tick - low) * scale, floor + 15, f"{tick:z,g}".replace("-", "\N{MINUS SIGN}"), _RAW, "center"
+            )
         sheet.text(_WIDTH / 2, floor + 32, f"Effect ({unit.name})", _RAW, "center")
         at_ticks = _SIDE + (np.array(ticks) - low) * scale
         sheet.lines(at_ticks, _TOP, at_ticks, floor + 3, _RULE, 1)
         # Rules break at each label, which keeps the labels clear.
         for at, colour, style in ((0, _INK, "solid"), (pooled * unit.factor, _SHRUNK, "dotted")):
-            sheet.lines(_SIDE + (at - low) * scale, top + 15, _SIDE + (at - low) * scale, top + _ROW + 1, colour, 1.2, style)
+            sheet.lines(
+                _SIDE + (at - low) * scale, top + 15, _SIDE + (at - low) * scale, top + _ROW + 1, colour, 1.2, style
+            )
 
         raw_y, shrunk_y = top + 20, top + 30
         harmed = np.array([row["verdict"] == "worse" for row in rows])
@@ -78,7 +81,7 @@ def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
         for chosen, colour in ((~harmed, _SHRUNK), (harmed, _HARM)):
             sheet.lines(x[3, chosen], shrunk_y[chosen], x[5, chosen], shrunk_y[chosen], colour, 2.6)
             sheet.dots(x[4, chosen], shrunk_y[chosen], "D", colour, colour)
-        for row, y in zip(rows, top, strict=True):
+        for row, y in zip(rows, top.tolist(), strict=True):
             label = re.sub(r"[\x00-\x1f]", " ", row["label"])
             label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "\N{HORIZONTAL ELLIPSIS}"
             marks = f" ({', '.join(callouts(row))})" if callouts(row) else ""
@@ -92,7 +95,7 @@ def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
 
 
 class _Sheet:
-    """A figure measured in points from its top left. With no Axes to lay out, it draws several times as fast."""
+    """A figure measured in points from its top left. It has no Axes, which are slow to lay out."""
 
     def __init__(self, height: float) -> None:
         self.figure = Figure((_WIDTH / 72, height / 72), dpi=72, facecolor="white")
@@ -101,7 +104,16 @@ class _Sheet:
     def text(self, x: float, y: float, words: str, colour: str, align: str = "left") -> None:
         self.figure.add_artist(Text(x, y, words, color=colour, size=12, ha=align, transform=self.transform))
 
-    def lines(self, x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, colour: str, width: float, style: str = "solid") -> None:
+    def lines(
+        self,
+        x0: ArrayLike,
+        y0: ArrayLike,
+        x1: ArrayLike,
+        y1: ArrayLike,
+        colour: str,
+        width: float,
+        style: str = "solid",
+    ) -> None:
         ends = np.stack(np.broadcast_arrays(x0, y0, x1, y1), axis=-1).reshape(-1, 2, 2)
         self.figure.add_artist(
             LineCollection(list(ends), colors=colour, linewidths=width, linestyles=style, transform=self.transform)
@@ -113,6 +125,6 @@ class _Sheet:
 
     def svg(self) -> str:
         file = io.StringIO()
-        FigureCanvasSVG(self.figure).print_svg(file, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        self.figure.savefig(file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         # Ids that nothing refers to would repeat from plot to plot.
         return re.sub(r'<g id="\w+">', "<g>", file.getvalue()[file.getvalue().index("<svg") :])

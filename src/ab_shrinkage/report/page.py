@@ -39,7 +39,8 @@ def experiments(tables: Tables) -> list[Experiment]:
         for rows, order in ((tables["experiments"], pool_keys), (pools, pool_keys), (tables["checks"], ("message",)))
     )
     return [
-        Experiment(key[0], toplines[key], by_experiment[key], findings[key]) for key in sorted({*toplines, *by_experiment})
+        Experiment(key[0], toplines[key], by_experiment[key], findings[key])
+        for key in sorted({*toplines, *by_experiment})
     ]
 
 

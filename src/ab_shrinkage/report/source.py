@@ -9,7 +9,6 @@ from typing import Any
 
 import click
 from dbt.cli.main import dbtRunner
-from dbt_common.events.base_types import EventMsg
 
 Row = dict[str, Any]
 Tables = dict[str, list[Row]]
@@ -18,7 +17,7 @@ Tables = dict[str, list[Row]]
 def read_tables(experiment: str | None, dbt_options: Mapping[str, str | None]) -> Tables:
     errors: list[str] = []
 
-    def keep_errors(event: EventMsg) -> None:
+    def keep_errors(event: Any) -> None:
         if event.info.level == "error":
             errors.append(event.info.msg)
 
@@ -39,7 +38,7 @@ def read_tables(experiment: str | None, dbt_options: Mapping[str, str | None]) -
 
 def _one_line(message: str) -> str:
     if ours := re.search(r"ab_shrinkage: (.*)", message):
-        return re.sub(r"^has ", "This project has ", ours[1])
+        return ours[1]
     if "Could not set lock" in message or "being used by another process" in message:
         return "Another program has the database file open. Close it, and run this again."
     if "export_report_tables" in message and "could not find" in message:

@@ -57,7 +57,11 @@ def count(value: float | None) -> str:
 
 
 def p_value(value: float) -> str:
-    return "p\N{NO-BREAK SPACE}<\N{NO-BREAK SPACE}0.001" if value < 0.001 else f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value:.2g}"
+    return (
+        "p\N{NO-BREAK SPACE}<\N{NO-BREAK SPACE}0.001"
+        if value < 0.001
+        else f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value:.2g}"
+    )
 
 
 def lift(value: float | None) -> str:

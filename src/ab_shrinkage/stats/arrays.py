@@ -26,7 +26,7 @@ def dot(left: Floats, right: Floats) -> Floats:
 
 def normalised(log_weight: Floats) -> Floats:
     """Turn log weights into weights that sum to one over the first axis."""
-    weight = np.exp(log_weight - log_weight.max(axis=0))
+    weight: Floats = np.exp(log_weight - log_weight.max(axis=0))
     return weight / total(weight)
 
 

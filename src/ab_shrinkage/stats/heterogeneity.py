@@ -87,7 +87,7 @@ def outliers(effect: Floats, variance: Floats, confidence: float) -> Flags:
     between_per_q = (1 + concentration) / (others_weight * np.maximum(1 - concentration, 1e-12))
     within = variance + 1 / others_weight
     between = np.maximum(others_q - (size - 2), 0) * between_per_q
-    # Even an estimate of zero is uncertain, by about one SD of Q. Ignoring that triples the false flags.
+    # Even an estimate of zero is uncertain, by about one SD of Q. Ignoring that raises false flags.
     doubt = np.sqrt(2 * (size - 2)) * between_per_q
     score = np.abs(residual - others_mean) / np.sqrt(within + between + doubt / 3)
 

@@ -48,6 +48,7 @@ def solve(
         if not going.any():
             break
         if not going.all():
-            active, x, low, high, scale = (array[going] for array in (active, x, low, high, scale))
+            active = active[going]
+            x, low, high, scale = (array[going] for array in (x, low, high, scale))
             data = [array.compress(going, axis=-1) for array in data]
     return root

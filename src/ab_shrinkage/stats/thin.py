@@ -88,14 +88,14 @@ class _Events(NamedTuple):
 def _events(arms: Arms, pool_mean: Floats, pool_variance: Floats, pool: Codes) -> _Events:
     count, mean = arms.size, arms.mean
     # Of a near-certain conversion, the failures are the events.
-    flipped = (pool_mean.mean(axis=0) > 0.5) & ~_sums(1.0 * (mean > 1), pool).any(axis=0)
+    flipped = (pool_mean.mean(axis=0) > 0.5) & ~_anywhere(mean > 1, pool)
     rate, pool_rate = np.where(flipped, 1 - mean, mean), np.where(flipped, 1 - pool_mean, pool_mean)
     units_per_event = pool_variance.sum(axis=0) / (pool_rate**2).sum(axis=0)
 
     # A signed metric's mean says nothing about events. How far the arms' variances disagree does.
     by_kurtosis = _kurtosis(arms, pool_variance, pool) / 2
     # No metric of one sign is far sparser than its kurtosis allows.
-    signed = _sums(1.0 * (mean < 0), pool).any(axis=0) | (units_per_event > 50 * by_kurtosis)
+    signed = _anywhere(mean < 0, pool) | (units_per_event > 50 * by_kurtosis)
     by_kurtosis = np.minimum(by_kurtosis, _ENOUGH_SIGNED_UNITS / _ENOUGH_EVENTS)
     observed = np.minimum(np.where(signed, count / by_kurtosis, count * rate**2 / arms.variance), count)
     return _Events(
@@ -115,6 +115,10 @@ def _kurtosis(arms: Arms, pool_variance: Floats, pool: Codes) -> Floats:
     # Small segments can show only so much, so large ones count for more.
     weight = np.where(np.isfinite(estimate) & (arms.size > 1).all(axis=0), np.sqrt(size), 0)
     return np.fmax(group_sum(weight * np.nan_to_num(estimate), pool) / group_sum(weight, pool), 2)
+
+
+def _anywhere(holds: Flags, pool: Codes) -> Flags:
+    return group_sum(holds.sum(axis=0, dtype=float), pool) > 0
 
 
 def _sums(values: Floats, pool: Codes) -> Floats:

@@ -38,5 +38,7 @@ def beside(table: pa.Table, keys: Sequence[str], values: Mapping[str, Floats]) -
     columns = {name: table[name].cast(pa.string()) for name in keys}
     for name, value in values.items():
         missing = ~np.isfinite(value)
-        columns[name] = pa.array(np.where(missing, 0, value).astype(types[name]) if name in types else value, mask=missing)
+        columns[name] = pa.array(
+            np.where(missing, 0, value).astype(types[name]) if name in types else value, mask=missing
+        )
     return pa.table(columns)

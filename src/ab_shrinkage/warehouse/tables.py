@@ -59,7 +59,9 @@ def posteriors(estimates: pa.Table, priors: pa.Table, settings: Settings) -> pa.
     direction = np.where(equals(estimates, "better", "lower"), -1, 1)
     columns["raw_rank"] = reading.ranks(direction * numbers(estimates, "raw_effect"), everything.pool)
     columns["shrunk_rank"] = reading.ranks(direction * columns["shrunk_effect"], everything.pool)
-    columns["p_bonferroni"], columns["p_fdr"] = reading.corrected_p_values(numbers(estimates, "p_value"), everything.pool)
+    columns["p_bonferroni"], columns["p_fdr"] = reading.corrected_p_values(
+        numbers(estimates, "p_value"), everything.pool
+    )
     columns["type_s_rate"], columns["type_m_ratio"] = reading.design_errors(
         columns["shrunk_effect"], columns["model_se"], settings.confidence
     )
@@ -138,7 +140,9 @@ def _metric_at(table: pa.Table, row: int) -> tuple[str, str]:
 
 def _priors_by_code(priors: pa.Table, estimates: pa.Table, metric: Codes) -> shrinkage.Priors:
     by_name: dict[tuple[str, str], Prior] = {}
-    for part in priors.group_by(["metric", "scale", "part"]).aggregate([("sd", "list"), ("weight", "list")]).to_pylist():
+    for part in (
+        priors.group_by(["metric", "scale", "part"]).aggregate([("sd", "list"), ("weight", "list")]).to_pylist()
+    ):
         spreads = np.array(sorted(zip(part["sd_list"], part["weight_list"], strict=True))).T
         by_name.setdefault((part["metric"], part["scale"]), {})[part["part"]] = Spreads(*spreads)
     codes, rows = np.unique(metric, return_index=True)
@@ -149,5 +153,8 @@ def _priors_by_code(priors: pa.Table, estimates: pa.Table, metric: Codes) -> shr
 def _from_rows(rows: list[tuple[Any, ...]], text: tuple[str, ...], doubles: tuple[str, ...]) -> pa.Table:
     types = dict.fromkeys(text, pa.string()) | dict.fromkeys(doubles, pa.float64())
     return pa.table(
-        {name: pa.array([row[at] for row in rows], kind, from_pandas=True) for at, (name, kind) in enumerate(types.items())}
+        {
+            name: pa.array([row[at] for row in rows], kind, from_pandas=True)
+            for at, (name, kind) in enumerate(types.items())
+        }
     )

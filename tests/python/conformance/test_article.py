@@ -22,26 +22,36 @@ B,variant,1,,,
 def built(engine, new_project):
     project = add_article(new_project(engine))
     project.write("seeds/test_plan.csv", PLAN)
-    project.settings = {"seeds": {"shop": {"test_plan": {"+quote_columns": True, "+column_types": {"Share": "varchar(9)"}}}}}
+    project.settings = {
+        "seeds": {"shop": {"test_plan": {"+quote_columns": True, "+column_types": {"Share": "varchar(9)"}}}}
+    }
     return project.configure(ARTICLE, plan="test_plan").dbt("--warn-error", "build")
 
 
 def test_every_printed_figure(built):
     expected = pd.read_csv(ROOT / "seeds" / "article_expected.csv")
-    both = expected.merge(built.table("segments"), left_on=["scenario", "segment"], right_on=["experiment_id", "segment"])
+    both = expected.merge(
+        built.table("segments"), left_on=["scenario", "segment"], right_on=["experiment_id", "segment"]
+    )
     assert len(both) == 16
     for name in expected.columns[2:]:
         printed = both.dropna(subset=f"{name}_x")
         unit = 1 if name in ("p_value", "shrinkage_factor") else 100
-        assert_allclose(unit * printed[f"{name}_y"], printed[f"{name}_x"], rtol=0, atol=1.5e-6 if name == "p_value" else 5e-5)
+        assert_allclose(
+            unit * printed[f"{name}_y"], printed[f"{name}_x"], rtol=0, atol=1.5e-6 if name == "p_value" else 5e-5
+        )
 
 
 def test_pools_and_the_whole_test(built):
     a, b = built.row("pools", experiment_id="A"), built.row("pools", experiment_id="B")
-    assert_allclose([100 * a.pooled_effect, 100 * a.pooled_se, a.q, a.q_df, a.tau], [0.8723, 0.1463, 4.8926, 7, 0], atol=5e-5)
+    assert_allclose(
+        [100 * a.pooled_effect, 100 * a.pooled_se, a.q, a.q_df, a.tau], [0.8723, 0.1463, 4.8926, 7, 0], atol=5e-5
+    )
     assert_allclose([b.q, 100 * b.tau, b.i2], [37.2859, 0.8906, 1 - 7 / 37.2859], atol=5e-5)
     whole = built.row("experiments", experiment_id="A")
-    assert_allclose(100 * whole[["raw_effect", "raw_low", "raw_high"]].astype(float), [0.88125, 0.5943, 1.1682], atol=5e-5)
+    assert_allclose(
+        100 * whole[["raw_effect", "raw_low", "raw_high"]].astype(float), [0.88125, 0.5943, 1.1682], atol=5e-5
+    )
     assert whole.sequential_low < whole.raw_low < whole.raw_high < whole.sequential_high
     assert (whole.status, whole.srm_p_value, whole.is_trusted) == ("too_few_experiments", 1, True)
 
@@ -89,10 +99,12 @@ def test_descriptions_reach_the_warehouse(built):
 
 
 def test_calculators(built):
-    counts = "{control_units: 48000, control_conversions: 2400, variant_units: 48000, variant_conversions: 2823, confidence: 0.95}"
+    counts = "{control_units: 48000, control_conversions: 2400, variant_units: 48000, variant_conversions: 2823}"
     built.dbt("run-operation", "ab_shrinkage.significance", "--args", counts)
     for figure in ("5.0000%", "5.881", "+17.6%", "1.8e-09", "0.5943 to 1.1682"):
         assert figure in built.output
-    built.dbt("run-operation", "ab_shrinkage.sample_size", "--args", "{baseline: 0.05, effect: 0.009, weekly_units: 3000}")
+    built.dbt(
+        "run-operation", "ab_shrinkage.sample_size", "--args", "{baseline: 0.05, effect: 0.009, weekly_units: 3000}"
+    )
     assert "9,986 per arm" in built.output
     assert "47 days" in built.output

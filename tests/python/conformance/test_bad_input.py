@@ -7,7 +7,12 @@ import pytest
 from support.project import raw
 
 TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "backtest", "priors", "checks"]
-SOUND = [("a", "control", 1000, 100), ("a", "variant", 1000, 130), ("b", "control", 2000, 210), ("b", "variant", 2000, 220)]
+SOUND = [
+    ("a", "control", 1000, 100),
+    ("a", "variant", 1000, 130),
+    ("b", "control", 2000, 210),
+    ("b", "variant", 2000, 220),
+]
 MEANS = [(segment, arm, units, None, count / 50, 4.0) for segment, arm, units, count in SOUND]
 
 
@@ -32,11 +37,22 @@ SUMMARIES = {
     "no_control": [("a", "left", 100, 10), ("a", "right", 100, 10)],
     "only_control": [("a", "control", 100, 10)],
     "billions": segment((3_000_000_000, 1_500_000_000), (3_000_000_000, 1_500_030_000)),
-    "cased": [*SOUND, ("A", "Control ", 500, 50), ("A", " variant", 500, 60), (None, "control", 9, 1), ("", "variant", 9, 1)],
+    "cased": [
+        *SOUND,
+        ("A", "Control ", 500, 50),
+        ("A", " variant", 500, 60),
+        (None, "control", 9, 1),
+        ("", "variant", 9, 1),
+    ],
     "uneven": segment((9000, 900), (1000, 130)),
     "planned_uneven": segment((9000, 900), (1000, 130)),
     "broken_split": [*segment((5000, 500), (4000, 400)), ("x", "stray", 5, 1)],
-    "skewed": [("a", "control", 1000, 9), ("a", "variant", 700, 9), ("b", "control", 700, 9), ("b", "variant", 1000, 9)],
+    "skewed": [
+        ("a", "control", 1000, 9),
+        ("a", "variant", 700, 9),
+        ("b", "control", 700, 9),
+        ("b", "variant", 1000, 9),
+    ],
     "planned_control": [("a", "old", 100, 10), ("a", "control", 100, 20)],
 }
 PLAN = [
@@ -59,7 +75,9 @@ EFFECTS = {
 
 
 def units_with(experiment, **first_row):
-    rows = pd.DataFrame({"id": np.arange(400.0), "arm": ["control", "variant"] * 200, "part": ["x"] * 100 + ["a", "a", "b", "b"] * 75})
+    rows = pd.DataFrame(
+        {"id": np.arange(400.0), "arm": ["control", "variant"] * 200, "part": ["x"] * 100 + ["a", "a", "b", "b"] * 75}
+    )
     rows = rows.assign(experiment=experiment, bought=(rows.id % 7 == 0) * 1, spend=rows.id % 11)
     for column, value in first_row.items():
         rows.loc[0, column] = value
@@ -69,7 +87,9 @@ def units_with(experiment, **first_row):
 @pytest.fixture(scope="module")
 def built(engine, new_project):
     columns = ["experiment_id", "segment", "arm", "units", "conversions", "mean", "variance"]
-    summaries = pd.DataFrame([dict(zip(columns, (name, *row), strict=False)) for name, rows in SUMMARIES.items() for row in rows])
+    summaries = pd.DataFrame(
+        [dict(zip(columns, (name, *row), strict=False)) for name, rows in SUMMARIES.items() for row in rows]
+    )
     summaries = summaries.assign(metric="m", dimension="d")
     short = summaries.query("experiment_id == 'skewed'").head(2).assign(dimension="short")
     effects = pd.DataFrame(
@@ -87,8 +107,18 @@ def built(engine, new_project):
             units_with("unlabelled").assign(part=None),
         ]
     )
-    by_unit = {"kind": "units", "table": raw("units"), "unit": "id", "arm": "arm", "experiment": "experiment", "dimensions": ["part"]}
-    by_unit["metrics"] = {"bought": {"type": "conversion", "column": "bought"}, "spend": {"type": "mean", "column": "spend"}}
+    by_unit = {
+        "kind": "units",
+        "table": raw("units"),
+        "unit": "id",
+        "arm": "arm",
+        "experiment": "experiment",
+        "dimensions": ["part"],
+    }
+    by_unit["metrics"] = {
+        "bought": {"type": "conversion", "column": "bought"},
+        "spend": {"type": "mean", "column": "spend"},
+    }
     plan = pd.DataFrame(PLAN, columns=["experiment_id", "arm", "is_control", "share"])
     project = new_project(engine).load(summaries=pd.concat([summaries, short]), effects=effects, units=units, plan=plan)
     inputs = {
@@ -162,7 +192,12 @@ def test_impossible_input_nulls_only_what_it_touches(built, experiment, metric, 
 
 def test_a_pool_of_one_keeps_its_raw_effect(built):
     [row], [pool] = (rows(built, table, "one_segment").itertuples() for table in ("segments", "pools"))
-    assert (row.shrunk_effect, row.shrinkage_factor, row.status, pool.status) == (row.raw_effect, 1, "one_segment", "one_segment")
+    assert (row.shrunk_effect, row.shrinkage_factor, row.status, pool.status) == (
+        row.raw_effect,
+        1,
+        "one_segment",
+        "one_segment",
+    )
     assert pd.isna(pool.q)
 
 
@@ -186,13 +221,20 @@ def test_too_many_segments(built):
 
 
 def test_labels_as_people_type_them(built):
-    assert rows(built, "segments", "cased").set_index("segment").variant_units.to_dict() == {"(missing)": 9, "A": 500, "a": 1000, "b": 2000}
+    assert rows(built, "segments", "cased").set_index("segment").variant_units.to_dict() == {
+        "(missing)": 9,
+        "A": 500,
+        "a": 1000,
+        "b": 2000,
+    }
     assert findings(built, "cased", "warn", "error") == {"label_case"}
 
 
 @pytest.mark.parametrize("experiment", ["null_id", "null_arm"])
 def test_null_ids_are_counted(built, experiment):
-    assert list(rows(built, "checks", experiment).query("check_name == 'null_ids' and severity == 'info'").affected_rows) == [1]
+    assert list(
+        rows(built, "checks", experiment).query("check_name == 'null_ids' and severity == 'info'").affected_rows
+    ) == [1]
     assert set(rows(built, "experiments", experiment).control_units) == {199}
 
 
@@ -202,7 +244,10 @@ def test_a_mismatch_is_untrusted(built):
     assert set(rows(built, "segments", "uneven").verdict) == {"untrusted"}
     assert rows(built, "checks", "planned_uneven").empty
     assert findings(built, "skewed", "warn") == {"dimension_mismatch", "dimension_totals"}
-    assert rows(built, "segments", "skewed").groupby("dimension").is_trusted.all().to_dict() == {"d": False, "short": True}
+    assert rows(built, "segments", "skewed").groupby("dimension").is_trusted.all().to_dict() == {
+        "d": False,
+        "short": True,
+    }
     assert rows(built, "experiments", "skewed").is_trusted.all()
 
 
@@ -226,7 +271,9 @@ def test_no_cell_is_nan_and_no_rows_at_all_keep_every_type(built):
         for column in table.columns:
             assert not pa.types.is_floating(column.type) or np.isfinite(column.drop_null()).all()
     del built.inputs["summaries"]["metrics"]
-    built.build({name: spec | {"where": "1 = 0"} for name, spec in built.inputs.items()}, method="portfolio", backtest=True)
+    built.build(
+        {name: spec | {"where": "1 = 0"} for name, spec in built.inputs.items()}, method="portfolio", backtest=True
+    )
     for name, table in full.items():
         empty = built.arrow(name)
         assert (empty.num_rows, empty.schema.types) == (0, table.schema.types)

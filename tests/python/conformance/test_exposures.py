@@ -66,10 +66,19 @@ def tables():
 
 @pytest.fixture(scope="module")
 def built(engine, new_project, tables):
-    log = {"kind": "exposures", "table": raw("log"), "unit": "user_id", "arm": "arm", "experiment": "test", "at": "seen_at"}
+    log = {
+        "kind": "exposures",
+        "table": raw("log"),
+        "unit": "user_id",
+        "arm": "arm",
+        "experiment": "test",
+        "at": "seen_at",
+    }
     dimensions = ["platform", {"name": "tier", "history": raw("history")}]
     project = new_project(engine).load(**tables)
-    project.configure({"log": log | {"as_of": "2026-03-31T02:00:00+02:00", "dimensions": dimensions, "metrics": METRICS}})
+    project.configure(
+        {"log": log | {"as_of": "2026-03-31T02:00:00+02:00", "dimensions": dimensions, "metrics": METRICS}}
+    )
     return project.dbt("build", TZ="America/Lima")
 
 
@@ -118,16 +127,22 @@ def test_counts_and_means(built, measured, metric, dimension):
     assert_allclose(rows[["control_units", "variant_units", "control_mean", "variant_mean"]], expected, rtol=1e-10)
 
 
-@pytest.mark.parametrize(("metric", "reference"), [("basket", tt.RatioOfMeans("spent", "orders")), ("cuped", tt.Mean("spent", "before"))])
+@pytest.mark.parametrize(
+    ("metric", "reference"), [("basket", tt.RatioOfMeans("spent", "orders")), ("cuped", tt.Mean("spent", "before"))]
+)
 def test_ratios_and_covariates(built, measured, metric, reference):
     expected = reference.analyze(measured[measured.test == "one"], "control", "variant", variant="arm")
     row = built.row("experiments", experiment_id="one", metric=metric)
-    assert_allclose([row.raw_effect, row.raw_effect / row.raw_se], [expected.effect_size, expected.statistic], rtol=1e-9)
+    assert_allclose(
+        [row.raw_effect, row.raw_effect / row.raw_se], [expected.effect_size, expected.statistic], rtol=1e-9
+    )
 
 
 def test_every_unit_is_analysed_or_counted(built, tables, entered):
     log, found = tables["log"].query("test == 'one'"), built.table("checks", experiment_id="one")
-    left_out = found[found.check_name.isin(["null_ids", "several_arms", "not_yet_exposed", "open_windows", "dropped_nulls"])]
+    left_out = found[
+        found.check_name.isin(["null_ids", "several_arms", "not_yet_exposed", "open_windows", "dropped_nulls"])
+    ]
     for row in built.table("experiments", experiment_id="one").itertuples():
         counted = left_out.affected_rows[left_out.metric.isna() | (left_out.metric == row.metric)].sum()
         assert row.control_units + row.variant_units + counted == log.user_id.nunique() + log.user_id.isna().sum()

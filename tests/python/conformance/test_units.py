@@ -11,7 +11,7 @@ import tea_tasting as tt
 from numpy.testing import assert_allclose
 from support.project import raw
 
-ODD = "it's {{ 1 }} ${x} \\ \"select\" %s"
+ODD = 'it\'s {{ 1 }} ${x} \\ "select" %s'
 METRICS = {
     "bought": {"type": "conversion", "column": "bought"},
     "revenue": {"type": "mean", "column": "revenue"},
@@ -19,7 +19,13 @@ METRICS = {
     "basket": {"type": "ratio", "column": "revenue", "per": "orders"},
     "cuped": {"type": "mean", "column": "revenue", "covariate": "before"},
     "bought_cuped": {"type": "conversion", "column": "bought", "covariate": "before"},
-    "basket_cuped": {"type": "ratio", "column": "revenue", "per": "orders", "covariate": "before", "covariate_per": "orders_before"},
+    "basket_cuped": {
+        "type": "ratio",
+        "column": "revenue",
+        "per": "orders",
+        "covariate": "before",
+        "covariate_per": "orders_before",
+    },
     "capped": {"type": "mean", "column": "revenue", "cap": 0.9, "covariate": "before"},
     "dropped": {"type": "mean", "column": "score", "missing": "drop"},
     "zeroed": {"type": "mean", "column": "score", "missing": "zero"},
@@ -42,7 +48,7 @@ def units():
     random, size = np.random.default_rng(1), 9000
     arm = random.choice(["control", "b", "c"], size)
     appetite = random.gamma(2, 1, size)
-    orders, orders_before = random.poisson(appetite * np.where(arm == "b", 0.6, 0.5)), random.poisson(appetite)
+    orders, orders_before = (random.poisson(appetite * np.where(arm == "b", 0.6, 0.5)), random.poisson(appetite))
     return pd.DataFrame(
         {
             "id": np.arange(size),
@@ -172,11 +178,15 @@ def test_a_huge_mean_loses_no_accuracy(built, units):
 def test_dropped_nulls_are_counted(built, units):
     row = built.row("raw_effects", experiment_id="plain", metric="dropped", arm="b", dimension=None)
     assert row.variant_mean == pytest.approx(units.score[units.arm == "b"].mean())
-    assert built.row("checks", check_name="dropped_nulls", experiment_id="plain").affected_rows == units.score.isna().sum()
+    assert (
+        built.row("checks", check_name="dropped_nulls", experiment_id="plain").affected_rows == units.score.isna().sum()
+    )
 
 
 def test_odd_names_stay_text(built, units):
-    assert built.row("experiments", experiment_id=ODD, arm="b").variant_units == len(units.query("arm == 'b' and country == 'a'"))
+    assert built.row("experiments", experiment_id=ODD, arm="b").variant_units == len(
+        units.query("arm == 'b' and country == 'a'")
+    )
     assert len(built.table("segments", experiment_id="plain", metric=ODD, segment=ODD)) == 2
 
 

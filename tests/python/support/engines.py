@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import duckdb
 import pyarrow.parquet as pq
@@ -64,7 +65,9 @@ class Postgres:
     def load(self, project, name, table):
         from ab_shrinkage.adapters.postgres import _postgres_type
 
-        columns = ", ".join(f'"{field.name.replace(chr(34), chr(34) * 2)}" {_postgres_type(field.type)}' for field in table.schema)
+        columns = ", ".join(
+            f'"{field.name.replace(chr(34), chr(34) * 2)}" {_postgres_type(field.type)}' for field in table.schema
+        )
         rows = io.BytesIO()
         csv.write_csv(table, rows)
         rows.seek(0)
@@ -82,11 +85,14 @@ class SparkConnect:
     def __init__(self, port):
         self.address = f"sc://127.0.0.1:{port}"
 
+    @contextlib.contextmanager
     def session(self):
         """A new one each time: a session caches the files of tables that dbt then replaces."""
         from pyspark.sql import SparkSession
 
-        return SparkSession.builder.remote(self.address).create()
+        # PySpark sets variables that would put every later subprocess in Connect mode.
+        with mock.patch.dict(os.environ), SparkSession.builder.remote(self.address).create() as session:
+            yield session
 
     def profile(self, project):
         # A zone far from UTC, on which no result may depend.
@@ -163,7 +169,9 @@ def postgres_server():
             shutil.chown(folder, user)
 
         def run(program, *arguments):
-            subprocess.run([programs / program, *arguments], check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
+            subprocess.run(
+                [programs / program, *arguments], check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL
+            )
 
         run("initdb", "-D", "data", "-U", "postgres", "-E", "utf8", "--locale=C.UTF-8", "-A", "trust",
             "--locale-provider=icu", "--icu-locale=en-US")  # fmt: skip

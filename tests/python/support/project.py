@@ -77,7 +77,9 @@ class Project:
     def dbt(self, *arguments, passes=True, **environment):
         result = run(PROGRAMS / "dbt", *arguments, cwd=self.path, **environment)
         self.output = result.stdout + result.stderr
-        lines = [line for line in self.output.splitlines() if not any(word in line for word in (" START ", " SKIP ", " OK "))]
+        lines = [
+            line for line in self.output.splitlines() if not any(word in line for word in (" START ", " SKIP ", " OK "))
+        ]
         assert (result.returncode == 0) == passes, "\n".join(lines)[-6000:]
         return self
 

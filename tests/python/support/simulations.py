@@ -40,7 +40,9 @@ def by_method(project, truth, methods, inputs=EFFECTS):
 
 def coverage(project, random):
     grid = itertools.product((2, 3, 8, 20, 40), (0, 0.5, 1, 2, 5))
-    truth = pd.concat(noisy(random, f"k={k:02} tau={tau}", random.normal(3, tau, (1000 + 8000 // k, k))) for k, tau in grid)
+    truth = pd.concat(
+        noisy(random, f"k={k:02} tau={tau}", random.normal(3, tau, (1000 + 8000 // k, k))) for k, tau in grid
+    )
     rows = scored(project.load(simulated=truth).build(EFFECTS).table("segments"), truth)
     means = rows.groupby("metric")[["coverage", "width", "raw_width"]].mean()
     return means[["coverage"]].assign(width_over_raw=means.width / means.raw_width)
@@ -102,17 +104,26 @@ def portfolio(project, random):
         "in 30% of pools": random.normal(0, 1.5, (3000, 8)) * sometimes(0.3, (3000, 1)),
         "5% break": random.normal(0, 6, (1000, 32)) * sometimes(0.05, (1000, 32)),
     }
-    truth = pd.concat(noisy(random, name, values + random.normal(0, 2, (len(values), 1))) for name, values in deviations.items())
+    truth = pd.concat(
+        noisy(random, name, values + random.normal(0, 2, (len(values), 1))) for name, values in deviations.items()
+    )
     return _gain(by_method(project.load(simulated=truth), truth, ("reml", "portfolio")))
 
 
 def _gain(scores):
-    return pd.DataFrame({"reml_error_over_ours": scores["reml"].error / scores["portfolio"].error, "coverage": scores["portfolio"].coverage})
+    return pd.DataFrame(
+        {
+            "reml_error_over_ours": scores["reml"].error / scores["portfolio"].error,
+            "coverage": scores["portfolio"].coverage,
+        }
+    )
 
 
 def short_history(project, random):
     truth = pd.concat(
-        noisy(random, f"{pools:02}/{repeat}", random.normal(0, 1, (pools, 8))) for pools in (1, 5, 20) for repeat in range(40 + 300 // pools)
+        noisy(random, f"{pools:02}/{repeat}", random.normal(0, 1, (pools, 8)))
+        for pools in (1, 5, 20)
+        for repeat in range(40 + 300 // pools)
     )
     scores = by_method(project.load(simulated=truth), truth, ("moments", "portfolio"))
     moments, ours = (rows.groupby(rows.index.str[:2].astype(int).rename("pools")).mean() for rows in scores.values())
@@ -124,7 +135,11 @@ def crossed(project, random, tests=30, per_arm=20):
     test, *levels = np.indices((tests, 4, 10, 5)).reshape(4, -1)
     effect = sum(random.normal(0, 1, (tests, 10))[test, level] for level in levels) + random.normal(0, 0.25, test.size)
     sd = 3 * random.lognormal(0, 0.5, test.size) * (per_arm / 2) ** 0.5
-    cells = pd.DataFrame(dict(zip("abc", levels, strict=True))).astype(str).assign(experiment_id=test.astype(str), truth=effect, sd=sd)
+    cells = (
+        pd.DataFrame(dict(zip("abc", levels, strict=True)))
+        .astype(str)
+        .assign(experiment_id=test.astype(str), truth=effect, sd=sd)
+    )
     units = cells.loc[cells.index.repeat(2 * per_arm)].assign(arm=["control", "variant"] * per_arm * test.size)
     units["y"] = random.normal(units.truth * (units.arm == "variant"), units.sd)
     truth = cells.assign(metric="4 x 10 x 5 cells", segment=cells.a + " / " + cells.b + " / " + cells.c)
@@ -140,11 +155,13 @@ def crossed(project, random, tests=30, per_arm=20):
 
 def programme(project, random, repeats=20):
     """Each metric is 500 experiments. The reference is REML, with them as the segments of one pool."""
-    effects = random.normal(0, 0.3, (repeats, 500)) + random.normal(0, 6, (repeats, 500)) * (random.random((repeats, 500)) < 0.05)
+    effects = random.normal(0, 0.3, (repeats, 500)) + random.normal(0, 6, (repeats, 500)) * (
+        random.random((repeats, 500)) < 0.05
+    )
     pooled = pd.concat(noisy(random, str(repeat), values[None]) for repeat, values in enumerate(effects))
     tests = pooled.assign(experiment_id=pooled.segment, dimension=None)
     project.load(simulated=pd.concat([pooled, tests])).build(EFFECTS, method="reml")
-    ours, reml = scored(project.table("experiments"), tests, KEYS[:2]), scored(project.table("segments"), pooled)
+    ours, reml = (scored(project.table("experiments"), tests, KEYS[:2]), scored(project.table("segments"), pooled))
     true_total = ours[(ours.p_value < 0.05) & (ours.raw_effect > 0)].groupby("metric").truth.sum()
     impact = project.table("impact").set_index("metric")
     return pd.Series(
@@ -159,9 +176,14 @@ def programme(project, random, repeats=20):
 
 
 def backtest(project, random):
-    deviations = {"normal": random.normal(0, 1, (2000, 8)), "5% break": random.normal(0, 6, (500, 32)) * (random.random((500, 32)) < 0.05)}
+    deviations = {
+        "normal": random.normal(0, 1, (2000, 8)),
+        "5% break": random.normal(0, 6, (500, 32)) * (random.random((500, 32)) < 0.05),
+    }
     truth = pd.concat(noisy(random, name, values) for name, values in deviations.items())
-    scores = pd.concat(by_method(project.load(simulated=truth), truth, ("moments", "reml", "portfolio")), names=["method"])
+    scores = pd.concat(
+        by_method(project.load(simulated=truth), truth, ("moments", "reml", "portfolio")), names=["method"]
+    )
     raw_error = ((truth.effect - truth.truth) ** 2).groupby(truth.metric).mean()
     estimated = project.build(EFFECTS, backtest=True).table("backtest").set_index(["method", "metric"]).error_vs_raw
     return pd.DataFrame({"true": scores.error.div(raw_error, level="metric"), "estimated": estimated.loc[scores.index]})
@@ -177,8 +199,19 @@ def upworthy(project, random):
     def arcsine(clicks, impressions):
         return np.arcsin(np.sqrt((clicks + 0.375) / (impressions + 0.75)))
 
-    rows = pd.DataFrame({"experiment_id": packages.test_id, "metric": "click", "dimension": "package", "segment": packages.package.astype(str)})
-    rows = rows.assign(effect=arcsine(clicks, seen), standard_error=0.5 / np.sqrt(seen + 0.5), truth=arcsine(packages.clicks - clicks, unseen))
+    rows = pd.DataFrame(
+        {
+            "experiment_id": packages.test_id,
+            "metric": "click",
+            "dimension": "package",
+            "segment": packages.package.astype(str),
+        }
+    )
+    rows = rows.assign(
+        effect=arcsine(clicks, seen),
+        standard_error=0.5 / np.sqrt(seen + 0.5),
+        truth=arcsine(packages.clicks - clicks, unseen),
+    )
     noise = (0.25 / (unseen + 0.5) * (1 - 1 / rows.groupby("experiment_id").effect.transform("size"))).mean()
     project.load(simulated=rows)
     errors = {}
@@ -199,7 +232,9 @@ def daily_looks(project, random, tests=2000, days=60):
     )
     rows = project.load(simulated=looks).build(SUMMARIES).table("experiments")
     assert rows.sequential_low.notna().all()
-    excludes = pd.DataFrame({kind: (rows[f"{kind}_low"] > 0) | (rows[f"{kind}_high"] < 0) for kind in ("raw", "sequential")})
+    excludes = pd.DataFrame(
+        {kind: (rows[f"{kind}_low"] > 0) | (rows[f"{kind}_high"] < 0) for kind in ("raw", "sequential")}
+    )
     return excludes.groupby(rows.experiment_id.astype(int) // days).any().mean().rename("ever_excludes_zero")
 
 
@@ -210,10 +245,16 @@ def a_a_tests(project, random, tests=6000, clusters=300):
     appetite = random.gamma(4, 0.25, households)[household]
     orders, before = random.poisson(appetite), random.poisson(2 * appetite)
     # Members mostly share a region, and regions have a long tail.
-    region = np.where(random.random(household.size) < 0.8, random.zipf(1.5, households)[household], random.zipf(1.5, household.size))
+    region = np.where(
+        random.random(household.size) < 0.8, random.zipf(1.5, households)[household], random.zipf(1.5, household.size)
+    )
     units = pd.DataFrame({"test": household // clusters, "household": household, "region": np.minimum(region, 25)})
-    units = units.assign(bought=orders > 0, orders=orders, revenue=orders * random.gamma(9, 1, orders.size), before=before)
-    units = units.assign(by_unit=random.integers(0, 2, orders.size), by_cluster=random.integers(0, 2, households)[household])
+    units = units.assign(
+        bought=orders > 0, orders=orders, revenue=orders * random.gamma(9, 1, orders.size), before=before
+    )
+    units = units.assign(
+        by_unit=random.integers(0, 2, orders.size), by_cluster=random.integers(0, 2, households)[household]
+    )
     types = {
         "conversion": {"type": "conversion", "column": "bought"},
         "mean": {"type": "mean", "column": "revenue"},
@@ -223,7 +264,10 @@ def a_a_tests(project, random, tests=6000, clusters=300):
     }
     project.load(units=units)
     figures = {}
-    for design, keys in {"units": {"arm": "by_unit"}, "clusters": {"arm": "by_cluster", "cluster": "household"}}.items():
+    for design, keys in {
+        "units": {"arm": "by_unit"},
+        "clusters": {"arm": "by_cluster", "cluster": "household"},
+    }.items():
         spec = {"kind": "units", "table": raw("units"), "experiment": "test", "control": 0} | keys
         rows = project.build({"aa": spec | {"metrics": types}}).table("experiments")
         figures[design] = (rows.p_value < 0.05).groupby(rows.metric).mean()

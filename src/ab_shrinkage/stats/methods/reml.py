@@ -31,7 +31,7 @@ def between_variance(effect: Floats, variance: Floats) -> Floats:
     height = restricted_log_likelihood(candidates[0], candidates[1] + peak)
     best = np.where(score[0] > 0, -np.inf, restricted_log_likelihood(effect, variance))
     np.maximum.at(best, pool, height)
-    tau2 = np.zeros_like(least)
+    tau2 = np.zeros(least.size)
     highest = height == best[pool]
     tau2[pool[highest]] = peak[highest]
     return tau2

@@ -1,0 +1,1 @@
+"""Speed and accuracy, measured. Run them with `make bench`."""

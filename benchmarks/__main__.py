@@ -1,0 +1,34 @@
+"""Run the named benchmarks, or all of them, and print their figures."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from support.project import Project
+
+from benchmarks import accuracy, engines, pools, units
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        units.start_up,
+        units.against_tea_tasting,
+        units.shapes,
+        units.exposures,
+        pools.library,
+        pools.many_pools,
+        engines.postgres,
+        engines.spark,
+        accuracy.accuracy,
+    )
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"There is no benchmark {unknown.pop()}. Choose from: {', '.join(BENCHMARKS)}.")
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n## {name}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        BENCHMARKS[name](lambda engine=None, folder=folder: Project(Path(tempfile.mkdtemp(dir=folder)), engine))

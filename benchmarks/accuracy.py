@@ -1,0 +1,26 @@
+"""The figures of docs/accuracy.md, on other seeds than the tests use."""
+
+from functools import partial
+
+import numpy as np
+from support import samples, simulations
+
+
+def accuracy(new_project):
+    designs = {
+        "Intervals": simulations.coverage,
+        "35 thin segments": partial(simulations.thin_segments, size=35),
+        "100 thin segments": partial(simulations.thin_segments, size=100),
+        "Portfolio": simulations.portfolio,
+        "Upworthy": simulations.upworthy,
+        "Short history": simulations.short_history,
+        "Crossed cells": simulations.crossed,
+        "Across experiments": partial(simulations.programme, repeats=100),
+        "Backtest": simulations.backtest,
+        "Daily looks": simulations.daily_looks,
+        "A/A tests": simulations.a_a_tests,
+    }
+    for title, simulation in designs.items():
+        print(f"\n{title}\n{simulation(new_project(), np.random.default_rng(1)).round(4).to_string()}", flush=True)
+    impact = new_project().load(asos=samples.asos()[1]).build(samples.ASOS).table("impact")
+    print(f"\nASOS\n{impact.round(4).to_string()}")
