@@ -16,12 +16,20 @@ models:
   ab_shrinkage:
     +materialized: table
     +pre-hook: "{{ ab_shrinkage.prepare_session() }}"
+    # Each of these has one reader, so a table would only cost time.
+    staging:
+      stg_shrinkage__summaries: &inlined {+materialized: ephemeral}
+    intermediate:
+      int_shrinkage__pairs: *inlined
+      int_shrinkage__row_findings: *inlined
+      int_shrinkage__label_findings: *inlined
     # Everything from the first Python model on is off where the adapter cannot run it.
     python:
       +enabled: &runs_python >-
         {{ (target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
     results:
       +enabled: *runs_python
+      int_shrinkage__result_findings: *inlined
     marts:
       +enabled: *runs_python
       +contract: {enforced: true}

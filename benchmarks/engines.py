@@ -1,15 +1,14 @@
 """Large inputs on Postgres and Spark."""
 
-import duckdb
 from support import engines
 
 from benchmarks.timing import build, call, model_seconds, show
-from benchmarks.units import FIVE_DIMENSIONS, FOUR_METRICS, UNITS, units_sql
+from benchmarks.units import FIVE_DIMENSIONS, FOUR_METRICS, UNITS, units_table
 
 
 def postgres(new_project):
     with engines.postgres_server() as server:
-        project = new_project(server).load(units=duckdb.sql(units_sql(5_000_000)).to_arrow_table())
+        project = new_project(server).load(units=units_table(5_000_000))
         aggregates = ", ".join(
             f"avg({name}) as {name}_mean, var_samp({name}) as {name}_variance" for name in FOUR_METRICS
         )
@@ -27,7 +26,7 @@ def postgres(new_project):
 
 def spark(new_project):
     project = new_project(engines.SparkSession(**{"spark.sql.shuffle.partitions": "16"}))
-    project.load(units=duckdb.sql(units_sql(20_000_000)).to_arrow_table())
+    project.load(units=units_table(20_000_000))
     seconds = build(project, {"test": UNITS | {"unit": "id"}}, runs=1).seconds
     assert project.table("experiments").eval("control_units + variant_units").eq(20_000_000).all()
     show("20 million units, 2 GB driver, with the check, seconds", seconds)

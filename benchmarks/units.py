@@ -18,18 +18,27 @@ FIVE_DIMENSIONS = [f"d{number}" for number in range(5)]
 UNITS = {"kind": "units", "table": raw("units"), "arm": "arm", "dimensions": FIVE_DIMENSIONS, "metrics": FOUR_METRICS}
 
 
+# Two arguments to hash() give values that are not independent.
+DRAW = "create or replace macro draw(n, stream) as hash(n * 64 + stream)"
+
+
 def units_sql(size, dimensions=5):
     """Ids are in no order, and each dimension has ten segments."""
-    segments = "".join(f", 'segment ' || hash(n, {number}) % 10 as d{number}" for number in range(dimensions))
-    return f"""select (hash(n) >> 1)::bigint as id, n // 4 as household, (hash(n // 4, 'test') % 500)::int as test,
-        if(hash(n // 4, 'arm') % 2 = 0, 'control', 'variant') as arm, (hash(n, 'city') % 5000)::int as city,
-        (hash(n, 'v') % 5 = 0)::int as visited, (hash(n, 'b') % 20 = 0)::int as bought,
-        bought * (hash(n, 'r') % 10000) / 100 as revenue, hash(n, 'm') % 6000 / 100 as minutes {segments}
+    segments = "".join(f", 'segment ' || draw(n, {number}) % 10 as d{number}" for number in range(dimensions))
+    return f"""select (hash(n) >> 1)::bigint as id, n // 4 as household, (draw(n // 4, 30) % 500)::int as test,
+        if(draw(n // 4, 31) % 2 = 0, 'control', 'variant') as arm, (draw(n, 25) % 5000)::int as city,
+        (draw(n, 26) % 5 = 0)::int as visited, (draw(n, 27) % 20 = 0)::int as bought,
+        bought * (draw(n, 28) % 10000) / 100 as revenue, draw(n, 29) % 6000 / 100 as minutes {segments}
         from range({size}) as numbers(n)"""
 
 
+def units_table(size):
+    duckdb.sql(DRAW)
+    return duckdb.sql(units_sql(size)).to_arrow_table()
+
+
 def create(project, **queries):
-    project.engine.query(project, f"create schema {project.schema}")
+    project.engine.query(project, f"create schema {project.schema}; {DRAW}")
     for name, query in queries.items():
         project.engine.query(project, f"create table {project.schema}.{name} as {query}")
     return project.declare(*queries)
@@ -98,7 +107,7 @@ def shapes(new_project):
             "dimensions": ["city", {"name": "cell", "cross": FIVE_DIMENSIONS[:3]}]
         },
     }
-    metrics = ", ".join(f"(hash(id, {number}) % 100)::int as m{number}" for number in range(30))
+    metrics = ", ".join(f"(draw(id // 128, {number}) % 100)::int as m{number}" for number in range(30))
     projects = [
         create(new_project(), units=f"select *, {metrics} from ({units_sql(size, 20)})") for size in (10**6, 10**7)
     ]
@@ -119,14 +128,14 @@ def exposures(new_project):
     for size in (10**6, 10**7):
         user, day = (
             f"(hash(n) % {size // 2})::bigint as id",
-            "timestamp '2026-01-01' + to_seconds((hash(n, 1) % ({} * 86400))::bigint)",
+            "timestamp '2026-01-01' + to_seconds((draw(n, 1) % ({} * 86400))::bigint)",
         )
         project = create(
             new_project(DuckDB(memory_limit="4GB")),
-            log=f"""select {user}, if(hash(id, 2) % 2 = 0, 'control', 'variant') as arm,
-                {day.format(14)} as seen_at, 'platform ' || hash(n, 3) % 4 as platform,
-                'country ' || hash(id, 4) % 50 as country from range({size}) t(n)""",
-            events=f"""select {user}, {day.format(21)} as happened_at, hash(n, 5) % 9999 / 100 as amount
+            log=f"""select {user}, if(draw(id, 2) % 2 = 0, 'control', 'variant') as arm,
+                {day.format(14)} as seen_at, 'platform ' || draw(n, 3) % 4 as platform,
+                'country ' || draw(id, 4) % 50 as country from range({size}) t(n)""",
+            events=f"""select {user}, {day.format(21)} as happened_at, draw(n, 5) % 9999 / 100 as amount
                 from range({3 * size}) t(n)""",
             history=f"""select {user}, 'tier ' || n % 3 as tier, {day.format(20)} - interval 15 day as dbt_valid_from,
                 null::timestamp as dbt_valid_to from range({size}) t(n)""",

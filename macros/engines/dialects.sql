@@ -20,7 +20,8 @@
         'quantile_is_window': false,
         'computed_once': '',
         'computed_per_use': '',
-        'dimensions_per_grouping': 1,
+        'uses_grouping_sets': true,
+        'fingerprint': none,
         'types_from_catalog': false,
         'prepare_session': '',
     }) }}
@@ -32,12 +33,13 @@
         micros={'other': 'epoch_us({0})'},
         time_text="strftime(make_timestamp({0}), '%Y-%m-%d %H:%M:%S')",
         exact_sum='fsum({0})',
+        fingerprint='hash({0})',
         computed_per_use='not materialized',
     )) }}
 {% endmacro %}
 
-{# Postgres runs grouping sets on one core, pastes a CTE's expressions into each use,
-   and spends longer compiling long expressions than running them. Its driver warns of types such as uuid. #}
+{# Postgres runs grouping sets on one core, pastes a CTE's expressions into each use, spends longer compiling
+   long expressions than running them, and joins new tables row by row. Its driver warns of types such as uuid. #}
 {% macro postgres__shrinkage_dialect() %}
     {{ return(dict(
         ab_shrinkage.default__shrinkage_dialect(),
@@ -48,9 +50,10 @@
         micros={'other': "round(date_part('epoch', {0}) * 1000000)"},
         computed_once='materialized',
         computed_per_use='not materialized',
-        dimensions_per_grouping=6,
+        uses_grouping_sets=false,
+        fingerprint="hashtextextended(concat_ws('|', {0}), 0)",
         types_from_catalog=true,
-        prepare_session="set local jit = off; set local work_mem = '64MB'",
+        prepare_session="set local jit = off; set local enable_nestloop = off; set local work_mem = '64MB'",
     )) }}
 {% endmacro %}
 

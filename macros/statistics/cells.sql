@@ -58,3 +58,7 @@
     {%- endfor %}
         )
 {%- endmacro %}
+
+{% macro co_moment(a, b) %}
+    {{ return('count(' ~ a ~ ') * ' ~ ('var_pop(' ~ a ~ ')' if a == b else 'covar_pop(' ~ a ~ ', ' ~ b ~ ')')) }}
+{% endmacro %}

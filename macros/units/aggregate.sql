@@ -1,25 +1,21 @@
-{# From `measured` to `totals`, in the one pass over the units. Labels are tidied afterwards, on few rows. #}
+{# From `measured` to `totals`, by each dimension in turn. Labels are tidied afterwards, on few rows. #}
 {% macro aggregate_units(input) -%}
-{%- set engine = dialect() -%}
-{%- set keys = ['experiment_id', 'arm', 'exclusion'] + (['cluster_id'] if input.cluster else []) -%}
+{#- Grouping by a constant is not free. -#}
+{%- set constants = {} -%}
+{%- do constants.update(experiment_id=typed(text(input.name), 'text')) if not input.experiment -%}
+{%- do constants.update(exclusion=typed('null', 'text')) if not input.unit and not input.cluster -%}
+{%- set keys = ['experiment_id', 'arm', 'exclusion'] | reject('in', constants) | list + (['cluster_id'] if input.cluster else []) -%}
 {%- set groupings = [] -%}
-{%- for dimensions in input.dimensions | batch(engine.dimensions_per_grouping) -%}
-    {%- do groupings.append(dimension_parts({'dimensions': dimensions}) | map(attribute='alias') | list) -%}
-    {%- for dimension in dimensions %}{% do dimension.update(grouping=groupings | length) %}{% endfor -%}
+{%- for dimension in input.dimensions -%}
+    {%- do groupings.append(dimension.parts | map(attribute='alias') | list) -%}
 {%- endfor -%}
-totals as (
-    select
-        {%- for column in keys + groupings | sum(start=[]) %}
-        {{ column }},
-        {%- endfor %}
-        {% if groupings | length > 1 -%}
-        case {% for columns in groupings %}when grouping({{ columns[0] }}) = 0 then {{ loop.index }} {% endfor %}end
-        {%- else %}1{% endif %} as grouping_number,
+{%- set all_columns = groupings | sum(start=[]) -%}
+{%- set aggregates -%}
         count(*) as enrolled
         {%- if input.at %},
         min(exposed_at) as first_seen,
         max(last_seen) as last_seen
-        {%- elif input.unit %},
+        {%- elif input.marks_repeats %},
         sum(repeat_share) as repeated_units
         {%- endif %}
         {%- for metric in input.metrics %}
@@ -28,16 +24,36 @@ totals as (
         {{ sql }} as {{ name }}_{{ n }}
             {%- endfor %}
         {%- endfor %}
+        {%- for name, sql in constants.items() %},
+        {{ sql }} as {{ name }}
+        {%- endfor %}
+{%- endset -%}
+totals as {{ dialect().computed_once }} (
+{%- if groupings | length > 1 and dialect().uses_grouping_sets %}
+    select
+        {{ (keys + all_columns) | join(', ') }},
+        case {% for columns in groupings %}when grouping({{ columns[0] }}) = 0 then {{ loop.index }} {% endfor %}end as grouping_number,
+        {{ aggregates }}
     from measured
-    {%- if groupings | length > 1 %}
     group by grouping sets (
         {%- for columns in groupings %}
         ({{ (keys + columns) | join(', ') }}){{ ',' if not loop.last }}
         {%- endfor %}
     )
-    {%- else %}
-    group by {{ (keys + groupings | sum(start=[])) | join(', ') }}
-    {%- endif %}
+{%- else %}
+    {%- for columns in groupings or [[]] %}
+    {{ 'union all ' if not loop.first }}select
+        {{ keys | join(', ') }},
+        {%- for column in all_columns %}
+        {#- A null of the column's own type. #}
+        {{ column if column in columns else '(select ' ~ column ~ ' from measured where false) as ' ~ column }},
+        {%- endfor %}
+        {{ loop.index }} as grouping_number,
+        {{ aggregates }}
+    from measured
+    group by {{ (keys + columns) | join(', ') }}
+    {%- endfor %}
+{%- endif %}
 )
 {%- endmacro %}
 
@@ -57,8 +73,7 @@ totals as (
         {% set a, b = columns[pair[0]], columns[pair[1]] %}
         {% do aggregates.update({'co_' ~ pair:
             'sum(' ~ a ~ ') * (1 - sum(' ~ a ~ ') / nullif(' ~ units ~ ', 0))' if pair == 'yy' and metric.type == 'conversion'
-            else units ~ ' * var_pop(' ~ a ~ ')' if a == b
-            else units ~ ' * covar_pop(' ~ a ~ ', ' ~ b ~ ')'
+            else co_moment(a, b)
         }) %}
     {% endfor %}
     {% if may_be_null(metric) %}

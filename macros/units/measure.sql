@@ -13,7 +13,7 @@ judged as (
             when in_several_arms{{ ' or min' ~ by_cluster ~ ' <> max' ~ by_cluster if input.cluster }} then 'several_arms'
         end as exclusion
         {%- for column in (['cluster_id'] if input.cluster else [])
-            + (['exposed_at', 'last_seen'] if input.at else ['repeat_share'] if input.unit else [])
+            + (['exposed_at', 'last_seen'] if input.at else ['repeat_share'] if input.marks_repeats else [])
             + dimension_parts(input) | map(attribute='alias') | list %},
         {{ column }}
         {%- endfor %}
@@ -55,7 +55,7 @@ caps as (
     {{ 'group by experiment_id' if not engine.quantile_is_window }}
 ),
 {% endif %}
-measured as (
+measured as {{ dialect().computed_per_use if not (input.at or input.cluster or capped) }} (
     select
         judged.*
         {%- for metric in input.metrics %}{% if metric.cap %},

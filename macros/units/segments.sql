@@ -4,7 +4,7 @@
 {%- set labels = {'label_1': ["''"], 'label_2': ["''"], 'label_3': ["''"]} -%}
 {%- set ranked_by = {'label_1': ['0'], 'label_2': ['0'], 'label_3': ['0']} -%}
 {%- for dimension in input.dimensions -%}
-    {%- do rows.append({'dimension_number': dimension.number + 1, 'dimension': text(dimension.name), 'grouping_number': dimension.grouping}) -%}
+    {%- do rows.append({'dimension_number': dimension.number + 1, 'dimension': text(dimension.name), 'grouping_number': dimension.number}) -%}
     {%- for name in labels -%}
         {%- set part = dimension.parts[loop.index0] -%}
         {%- do labels[name].append('coalesce(' ~ label(dict(part.found, sql=part.alias)) ~ ", '(missing)')" if part else "''") -%}

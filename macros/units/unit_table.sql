@@ -1,13 +1,15 @@
 {#
     The two kinds of unit-level input each give CTEs that end in `unit_rows`, one row per unit:
-    experiment_id, arm, has_no_id, in_several_arms, is_not_yet_exposed, repeat_share, first_seen, last_seen,
-    any cluster_id, each dimension's column, and the variables that `metric_variables` lists.
-    They note on each dimension's part the column `found` for it, and on the input its `arm_column`.
+    experiment_id, arm, has_no_id, in_several_arms, is_not_yet_exposed, any repeat_share, exposed_at, last_seen or
+    cluster_id, each dimension's column, and the variables that `metric_variables` lists.
+    They note on each dimension's part the column `found` for it, and on the input its `arm_column`
+    and whether it `marks_repeats`.
 #}
 {% macro units_from_table(input) -%}
 {%- set table = find_table(input.place ~ '.table', input.table) -%}
 {%- set unit = id(find_column(table, input.place ~ '.unit', input.unit)) if input.unit -%}
 {%- do input.update(arm_column=find_column(table, input.place ~ '.arm', input.arm)) -%}
+{%- set listed -%}
 listed as {{ dialect().computed_per_use }} (
     select
         {{ experiment_label(input, table) }} as experiment_id,
@@ -29,30 +31,60 @@ listed as {{ dialect().computed_per_use }} (
             {%- endfor %}
         {%- endfor %}
     {{ filtered(table, input.where) }}
-),
-{% if unit %}
-repeats as (
-    select experiment_id, unit_id, count(*) as copies
+)
+{%- endset -%}
+{%- set keys = ['experiment_id', 'unit_id'] if input.experiment else ['unit_id'] -%}
+{%- set marks_repeats = unit and may_repeat(listed, keys) -%}
+{%- do input.update(marks_repeats=marks_repeats) -%}
+{{ listed }},
+{% if marks_repeats %}
+repeats as {{ dialect().computed_once }} (
+    select {{ keys | join(', ') }}, count(*) as copies
     from listed
-    group by experiment_id, unit_id
+    group by {{ keys | join(', ') }}
     having count(*) > 1
 ),
-{% endif %}
+{% elif unit %}
+-- A query just before this one found no repeated unit.
+{%- endif %}
 unit_rows as (
     select
         listed.*,
         {{ 'listed.unit_id is null' if unit else 'false' }} as has_no_id,
         false as in_several_arms,
         false as is_not_yet_exposed
-        {%- if unit %},
+        {%- if marks_repeats %},
         1 / {{ typed('repeats.copies', 'double') }} as repeat_share
         {%- endif %}
     from listed
-    {%- if unit %}
-    left join repeats on {{ same('listed', 'repeats', ['experiment_id', 'unit_id']) }}
+    {%- if marks_repeats %}
+    left join repeats on {{ same('listed', 'repeats', keys) }}
     {%- endif %}
 )
 {%- endmacro %}
+
+{# Repeats are rare, and marking them slows every row, so a build first asks whether there are any. #}
+{% macro may_repeat(listed, keys) %}
+    {% if not execute or flags.WHICH not in ['run', 'build'] %}
+        {{ return(true) }}
+    {% endif %}
+    {% set fingerprint = dialect().fingerprint %}
+    {% set query %}
+        with {{ listed }}
+        {% if fingerprint %}
+        -- Sorting hashes is faster than grouping ids. A collision only costs the exact check.
+        select 1 as found from (
+            select fingerprint, lag(fingerprint) over (order by fingerprint) as previous
+            from (select {{ fingerprint.format(keys | join(', ')) }} as fingerprint from listed where unit_id is not null) as hashed
+        ) as sorted
+        where fingerprint = previous
+        {% else %}
+        select 1 as found from listed where unit_id is not null group by {{ keys | join(', ') }} having count(*) > 1
+        {% endif %}
+        limit 1
+    {% endset %}
+    {{ return(run_query(query) | length > 0) }}
+{% endmacro %}
 
 {% macro experiment_label(input, table) %}
     {{ return(

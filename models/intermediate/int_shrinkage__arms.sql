@@ -1,6 +1,6 @@
 -- One row per experiment, metric, dimension, segment and arm, and per reason for being left out.
 -- macros/statistics/cells.sql explains y, w, x, v, e and f.
-{% set keys = 'experiment_id, metric, dimension, segment, variant, exclusion' %}
+{% set keys = ['experiment_key', 'metric_key', 'dimension', 'segment', 'arm_key', 'exclusion_key'] %}
 
 with cells as (
     select * from {{ ref('stg_shrinkage__units') }}
@@ -8,47 +8,43 @@ with cells as (
     select * from {{ ref('stg_shrinkage__summaries') }}
 ),
 
--- Every spelling of the control is one arm.
+-- Keys that are never null, so that they join. Every spelling of the control is one arm.
 keyed as (
     select
         *,
-        case when not is_control then arm end as variant
+        coalesce(experiment_id, '') as experiment_key,
+        coalesce(metric, '') as metric_key,
+        case when is_control then '' else coalesce(arm, '') end as arm_key,
+        coalesce(exclusion, '') as exclusion_key
     from cells
-),
-
-centred as (
-    select
-        *,
-        {% for name, (over, under) in {'mean': 'yw', 'covariate_mean': 'xv'}.items() %}
-            sum(sum_{{ over }}) over (partition by {{ keys }})
-            / nullif(sum(sum_{{ under }}) over (partition by {{ keys }}), 0) as {{ name }}_if_any,
-        {% endfor %}
-        observations > 0 as has_observations
-    from keyed
 ),
 
 means as (
     select
-        *,
-        coalesce(mean_if_any, 0) as mean,
-        coalesce(covariate_mean_if_any, 0) as covariate_mean
-    from centred
+        {{ keys | join(', ') }},
+        coalesce(sum(sum_y) / nullif(sum(sum_w), 0), 0) as mean,
+        coalesce(sum(sum_x) / nullif(sum(sum_v), 0), 0) as covariate_mean
+    from keyed
+    group by {{ keys | join(', ') }}
 ),
 
 residuals as (
     select
-        *,
-        sum_y - mean * sum_w as sum_e,
-        coalesce(sum_x, 0) - covariate_mean * sum_v as sum_f
-    from means
+        keyed.*,
+        means.mean,
+        means.covariate_mean,
+        keyed.sum_y - means.mean * keyed.sum_w as sum_e,
+        coalesce(keyed.sum_x, 0) - means.covariate_mean * keyed.sum_v as sum_f
+    from keyed
+    inner join means on {{ same('keyed', 'means', keys) }}
 )
 
 select
-    experiment_id,
-    metric,
+    nullif(experiment_key, '') as experiment_id,
+    nullif(metric_key, '') as metric,
     dimension,
     segment,
-    exclusion,
+    nullif(exclusion_key, '') as exclusion,
     min(arm) as arm,
     {% for name in ['input_name', 'scale', 'better'] + margin_columns() %}
         min({{ name }}) as {{ name }},
@@ -65,18 +61,15 @@ select
     max(last_seen) as last_seen,
     -- The residuals return what the long sum behind the first mean rounded away.
     case
-        when not {{ any_row('has_observations and sum_y is null') }}
-            then max(mean_if_any) + sum(sum_e) / nullif(sum(sum_w), 0)
+        when not {{ any_row('observations > 0 and sum_y is null') }}
+            then max(mean) + sum(sum_e) / nullif(sum(sum_w), 0)
     end as mean,
     max(covariate_mean) as covariate_mean,
     sum(sum_w) as sum_w,
     sum(sum_v) as sum_v,
-    -- Clusters are single observations, with no spread of their own.
-    case
-        when not {{ any_row("origin = '' and has_observations and co_yy is null") }} then coalesce(sum(co_yy), 0)
-    end as spread_of_y,
+    case when not {{ any_row('observations > 0 and co_yy is null') }} then sum(co_yy) end as spread_of_y,
     {% for pair in ['ee', 'ef', 'ff', 'ev', 'fw', 'fv', 'wv', 'vv'] %}
         {{ sum_of_products(*pair) }} as sum_{{ pair }}{{ ',' if not loop.last }}
     {% endfor %}
 from residuals
-group by {{ keys }}
+group by {{ keys | join(', ') }}

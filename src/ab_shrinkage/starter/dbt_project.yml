@@ -1,6 +1,9 @@
 name: experiments
 profile: experiments
 
+flags:
+  send_anonymous_usage_stats: false
+
 vars:
   shrinkage__inputs:
     # Any name. Add more inputs beside it.
