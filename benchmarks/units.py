@@ -109,9 +109,9 @@ def shapes(new_project):
     }
     metrics = ", ".join(f"(draw(id // 128, {number}) % 100)::int as m{number}" for number in range(30))
     projects = [
-        create(new_project(), units=f"select *, {metrics} from ({units_sql(size, 20)})") for size in (10**6, 10**7)
+        create(new_project(), units=f"select *, {metrics} from ({units_sql(size, 20)})") for size in (300_000, 3_000_000)
     ]
-    show("", "1 million units      10 million")
+    show("", "300,000 units        3 million")
     for name, keys in variations.items():
         show(name, "   ".join(str(build(project, {"test": UNITS | keys})) for project in projects))
 

@@ -73,17 +73,18 @@ unit_rows as (
         with {{ listed }}
         {% if fingerprint %}
         -- Sorting hashes is faster than grouping ids. A collision only costs the exact check.
-        select 1 as found from (
+        select count(*) as found from (
             select fingerprint, lag(fingerprint) over (order by fingerprint) as previous
             from (select {{ fingerprint.format(keys | join(', ')) }} as fingerprint from listed where unit_id is not null) as hashed
         ) as sorted
         where fingerprint = previous
         {% else %}
-        select 1 as found from listed where unit_id is not null group by {{ keys | join(', ') }} having count(*) > 1
+        select count(*) as found from (
+            select 1 as one from listed where unit_id is not null group by {{ keys | join(', ') }} having count(*) > 1
+        ) as repeats
         {% endif %}
-        limit 1
     {% endset %}
-    {{ return(run_query(query) | length > 0) }}
+    {{ return(run_query(query)[0][0] > 0) }}
 {% endmacro %}
 
 {% macro experiment_label(input, table) %}
