@@ -109,7 +109,8 @@ def shapes(new_project):
     }
     metrics = ", ".join(f"(draw(id // 128, {number}) % 100)::int as m{number}" for number in range(30))
     projects = [
-        create(new_project(), units=f"select *, {metrics} from ({units_sql(size, 20)})") for size in (300_000, 3_000_000)
+        create(new_project(), units=f"select *, {metrics} from ({units_sql(size, 20)})")
+        for size in (300_000, 3_000_000)
     ]
     show("", "300,000 units        3 million")
     for name, keys in variations.items():

@@ -41,7 +41,8 @@
         {{ return(absent) }}
     {% elif matches | length != 1 %}
         {% do reject(place, "needs one column '" ~ name ~ "', and '" ~ table.name ~ "' has " ~ (matches | length or 'none') ~ '. '
-            ~ suggestion(name, table.columns | list)) %}
+            ~ ('Its header was read as one column. Save the seed with commas, or set its `delimiter`.'
+                if modules.re.search('[;\t|]', table.columns | join) else suggestion(name, table.columns | list))) %}
     {% endif %}
 
     {% set type = table.columns[matches[0]] %}

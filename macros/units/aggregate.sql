@@ -1,10 +1,14 @@
 {# From `measured` to `totals`, by each dimension in turn. Labels are tidied afterwards, on few rows. #}
 {% macro aggregate_units(input) -%}
-{#- Grouping by a constant is not free. -#}
-{%- set constants = {} -%}
-{%- do constants.update(experiment_id=typed(text(input.name), 'text')) if not input.experiment -%}
-{%- do constants.update(exclusion=typed('null', 'text')) if not input.unit and not input.cluster -%}
-{%- set keys = ['experiment_id', 'arm', 'exclusion'] | reject('in', constants) | list + (['cluster_id'] if input.cluster else []) -%}
+{#- Keys are few and plain: a constant costs time, and Postgres takes a case on an id to have a value per id. -#}
+{%- set keys, derived = ['arm'], {} -%}
+{%- do keys.append('experiment_id') if input.experiment else derived.update(experiment_id=typed(text(input.name), 'text')) -%}
+{%- if input.at or input.cluster -%}
+    {%- do keys.extend(['exclusion', 'cluster_id'] if input.cluster else ['exclusion']) -%}
+{%- else -%}
+    {%- do keys.append('has_no_id') if input.unit -%}
+    {%- do derived.update(exclusion=typed("case when has_no_id then 'null_ids' end" if input.unit else 'null', 'text')) -%}
+{%- endif -%}
 {%- set groupings = [] -%}
 {%- for dimension in input.dimensions -%}
     {%- do groupings.append(dimension.parts | map(attribute='alias') | list) -%}
@@ -24,7 +28,7 @@
         {{ sql }} as {{ name }}_{{ n }}
             {%- endfor %}
         {%- endfor %}
-        {%- for name, sql in constants.items() %},
+        {%- for name, sql in derived.items() %},
         {{ sql }} as {{ name }}
         {%- endfor %}
 {%- endset -%}

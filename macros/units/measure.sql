@@ -7,6 +7,7 @@ judged as (
     select
         experiment_id,
         arm,
+        has_no_id,
         case
             when has_no_id{{ ' or cluster_id is null' if input.cluster }} then 'null_ids'
             when is_not_yet_exposed then 'not_yet_exposed'

@@ -85,6 +85,7 @@ select
     is_proportion,
     copies,
     se as raw_se,
+    half_width,
     raw_low,
     raw_high,
     z,

@@ -6,10 +6,17 @@ with joined as {{ dialect().computed_once }} (
         effects.*,
         {% for name in [
             'p_bonferroni', 'p_fdr', 'raw_rank', 'model_se', 'target_effect', 'shrinkage_factor', 'shrunk_effect',
-            'posterior_se', 'shrunk_low', 'shrunk_high', 'prob_positive', 'prob_above_pool', 'shrunk_rank', 'q', 'q_df',
+            'posterior_se', 'prob_positive', 'prob_above_pool', 'shrunk_rank', 'q', 'q_df',
             'is_outlier', 'type_s_rate', 'type_m_ratio',
         ] %}
             posteriors.{{ name }},
+        {% endfor %}
+        -- A lone segment keeps its raw interval, which allows for a small sample.
+        {% for name, sign in {'shrunk_low': '-', 'shrunk_high': '+'}.items() %}
+            case
+                when posteriors.q is null then posteriors.shrunk_effect {{ sign }} effects.half_width
+                else posteriors.{{ name }}
+            end as {{ name }},
         {% endfor %}
         designs.is_declared,
         designs.is_trusted,

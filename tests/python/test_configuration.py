@@ -70,6 +70,12 @@ def test_a_wrong_setting(users, settings, message):
     assert message in users.build({"test": UNITS}, passes=False, **settings).output
 
 
+def test_a_seed_saved_with_semicolons(project):
+    project.write("seeds/counts.csv", "experiment_id;metric;arm;units;conversions\nA;m;control;10;1\n")
+    project.build({"test": {"kind": "summaries", "table": "counts"}}, passes=False)
+    assert "Save the seed with commas, or set its `delimiter`" in project.output
+
+
 def test_a_calculator_refuses_impossible_counts(users):
     counts = "{control_units: 10, control_conversions: 11, variant_units: 10, variant_conversions: 1}"
     users.configure().dbt("run-operation", "ab_shrinkage.significance", "--args", counts, passes=False)

@@ -94,11 +94,13 @@ def test_a_failed_or_killed_build_leaves_the_old_table(request, new_project, nam
     project.dbt("run", "--select", "shrinkage__copy")
 
 
-def test_a_stock_adapter_builds_the_raw_effects_and_says_what_to_change(postgres, new_project):
-    project = add_article(new_project(engines.Postgres(postgres.port, adapter="postgres")))
+@pytest.mark.parametrize("name", ["postgres", "spark"])
+def test_a_stock_adapter_builds_the_raw_effects_and_says_what_to_change(request, new_project, name):
+    project = add_article(new_project(request.getfixturevalue(name)))
+    project.write("profiles.yml", (project.path / "profiles.yml").read_text().replace(f"{name}_py", name))
     project.configure(ARTICLE).dbt("--warn-error", "build")
     assert len(project.table("raw_effects")) == 18
-    assert project.output.count("type: postgres_py") == 1
+    assert project.output.count(f"type: {name}_py") == 1
     assert "shrinkage__segments" not in project.output
 
 

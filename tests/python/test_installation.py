@@ -21,8 +21,6 @@ def succeeds(*command, cwd, **environment):
 def checkout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("repository") / "ab_shrinkage"
     shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "target", "logs", "*.duckdb", "__pycache__"))
-    for command in ("init -b main", "add .", "-c user.name=test -c user.email=test@example.com commit -m test"):
-        succeeds("git", *command.split(), cwd=folder)
     return folder
 
 
@@ -35,7 +33,10 @@ def from_wheel(checkout, tmp_path_factory):
     return {"PYTHONPATH": str(folder / "site")}
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_the_package_from_git_and_the_library_from_a_wheel(project, checkout, from_wheel):
+    for command in ("init -b main", "add .", "-c user.name=test -c user.email=test@example.com commit -m test"):
+        succeeds("git", *command.split(), cwd=checkout)
     (project.path / "dbt_packages" / "ab_shrinkage").unlink()
     project.write(
         "packages.yml", {"packages": [{"git": checkout.as_uri(), "revision": "main", "warn-unpinned": False}]}

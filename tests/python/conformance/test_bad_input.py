@@ -199,6 +199,7 @@ def test_a_pool_of_one_keeps_its_raw_effect(built):
         "one_segment",
     )
     assert pd.isna(pool.q)
+    assert (row.shrunk_low, row.shrunk_high) == (row.raw_low, row.raw_high)
 
 
 def test_an_experiment_needs_both_arms(built):

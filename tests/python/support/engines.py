@@ -40,12 +40,11 @@ class DuckDB:
 class Postgres:
     name = "postgres"
 
-    def __init__(self, port, adapter="postgres_py"):
-        self.port, self.adapter = port, adapter
+    def __init__(self, port):
         self.login = {"host": "127.0.0.1", "port": port, "user": "analyst", "password": "", "dbname": "analytics"}
 
     def profile(self, project):
-        return {"type": self.adapter, **self.login}
+        return {"type": "postgres_py", **self.login}
 
     @contextlib.contextmanager
     def cursor(self):

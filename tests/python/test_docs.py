@@ -1,0 +1,134 @@
+"""Every example in the README and the docs."""
+
+import json
+import re
+import shlex
+import sys
+import tomllib
+
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+import yaml
+from support.project import PROGRAMS, ROOT, run
+from support.samples import ARTICLE, add_article
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def blocks(language, page=""):
+    texts = [file.read_text() for file in PAGES if file.stem == page or not page]
+    return [block for text in texts for block in re.findall(rf"```{language}\n(.*?)```", text, re.S)]
+
+
+def settings(page=""):
+    return [yaml.safe_load(block) for block in blocks("yaml", page)]
+
+
+@pytest.fixture(scope="module")
+def shop(new_project):
+    """A project with the tables that the examples name."""
+    random, size = np.random.default_rng(0), 2000
+    users = pd.DataFrame({name: np.arange(size) for name in ("customer_id", "user_id")})
+    users = users.assign(household_id=users.user_id // 2, arm=np.where(users.user_id // 2 % 2, "E-Mail", "No E-Mail"))
+    users = users.assign(**{name: random.choice(list("abc"), size) for name in ("channel", "country", "platform")})
+    users = users.assign(
+        **{name: random.poisson(2, size) for name in ("spend", "spend_before", "orders", "complaints")}
+    )
+    users = users.assign(visited=users.orders > 1, amount=users.spend, plan=users.channel, exposed_at="2026-03-02")
+    project = add_article(new_project())
+    project.write("seeds/fct_email_test.csv", users.to_csv(index=False))
+    project.write("seeds/experiment_plan.csv", blocks("csv")[0])
+    for name, columns in {
+        "exposures": "* replace (if(arm = 'E-Mail', 'new', 'control') as arm)",
+        "orders": "*, exposed_at + (user_id % 20 - 5) as ordered_at",
+        "users_snapshot": "*, exposed_at as dbt_valid_from, null::date as dbt_valid_to",
+    }.items():
+        project.write(f"models/{name}.sql", f"select {columns} from {{{{ ref('fct_email_test') }}}}")
+    project.write("models/segment_counts.sql", "select * from {{ ref('counts') }}")
+    return project
+
+
+@pytest.mark.parametrize("example", [example for example in settings() if "vars" in example])
+def test_a_configuration_builds(shop, example):
+    variables = settings("configuration")[0]["vars"] | example["vars"]
+    shop.write("dbt_project.yml", {"name": "shop", "profile": "shop"} | example | {"vars": variables})
+    assert set(shop.dbt("build").table("segments").status) == {"ok"}
+
+
+def test_the_recipes(project):
+    recipes = {name: spec for example in settings("exposures")[1:] for name, spec in example.items()}
+    assert len(recipes) == 5
+    for name, spec in recipes.items():
+        log = pd.DataFrame({spec["unit"]: range(4), spec["arm"]: [str(spec.get("control", "control")), "b"] * 2})
+        project.load(
+            **{name: log.assign(**{spec["experiment"]: name, spec["at"]: pd.Timestamp("2026-01-01")}, device="a")}
+        )
+        spec |= {"table": ["raw", name], "metrics": {"m": {"type": "mean", "table": ["raw", name], "at": spec["at"]}}}
+    assert list(project.build(recipes).table("experiments").control_units) == [2] * 5
+    view = sqlglot.parse_one(re.sub(r"\{\{.*\}\}", "events", blocks("sql", "exposures")[0]), "bigquery")
+    assert {recipes["ga4"][key] for key in ("unit", "experiment", "arm", "at")} <= set(view.named_selects)
+
+
+@pytest.fixture(scope="module")
+def article(new_project):
+    return add_article(new_project()).build(ARTICLE)
+
+
+@pytest.mark.parametrize("query", blocks("sql", "tables"))
+def test_a_dashboard_query(article, query):
+    assert article.engine.query(article, f"use {article.schema}; {query}").num_rows > 0
+
+
+@pytest.mark.parametrize("command", "".join(blocks("console")).splitlines())
+def test_a_command(article, command):
+    program, *arguments = shlex.split(command)
+    result = run(PROGRAMS / program, *arguments, cwd=article.path)
+    assert result.returncode == 0, result
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python(code, tmp_path):
+    result = run(sys.executable, "-W", "error", "-c", code, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    "page", ["duckdb", *(pytest.param(name, marks=pytest.mark.warehouse) for name in ("postgres", "spark"))]
+)
+def test_a_profile_connects(request, project, page):
+    engine = request.getfixturevalue(page)
+    for profile in blocks("yaml", page):
+        profile = profile.replace("5432", str(engine.login["port"])) if page == "postgres" else profile
+        project.write("profiles.yml", profile.replace("sc://127.0.0.1:15002", getattr(engine, "address", "")))
+        assert "OK connection ok" in project.dbt("debug", "--connection", SPARK_LOCAL_IP="127.0.0.1").output
+
+
+def test_the_cloud_settings_reach_the_python_models(project):
+    for example in settings("cloud"):
+        project.settings = example
+        nodes = json.loads((project.configure().dbt("parse").path / "target" / "manifest.json").read_text())["nodes"]
+        packages = [node["config"]["packages"] for node in nodes.values() if node.get("language") == "python"]
+        assert packages == [example["models"]["ab_shrinkage"]["python"]["+packages"]] * 5
+
+
+def test_extras_links_and_checks_exist():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert set(",".join(re.findall(r'\[([a-z,]+)\]"', "".join(blocks("sh")))).split(",")) <= set(extras)
+    for page in PAGES:
+        assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text())), page
+    known = (
+        (ROOT / "macros" / "config" / "settings.sql").read_text().partition("macro check_names")[2].partition("]")[0]
+    )
+    assert set(re.findall(r"^\| `(\w+)`", (ROOT / "docs" / "checks.md").read_text(), re.M)) == set(
+        re.findall(r"'(\w+)'", known)
+    )
+
+
+def test_the_readmes_plot_is_the_products(article):
+    run(PROGRAMS / "ab-shrinkage", "report", "--experiment", "B", cwd=article.path)
+    plot = re.search(r"<svg.*</svg>", (article.path / "report.html").read_text(), re.S)[0]
+    assert plot == (ROOT / "docs" / "scenario-b.svg").read_text().strip(), (
+        "Copy the plot from the report of experiment B."
+    )
