@@ -1,4 +1,5 @@
-{# All that differs between engines. `{0}` stands for the first argument. #}
+{# All that differs between engines. `{0}` stands for the first argument.
+   `count_repeats` may compare hashes, which is faster: a collision only costs the exact check. #}
 {% macro dialect() %}
     {{ return(adapter.dispatch('shrinkage_dialect', 'ab_shrinkage')()) }}
 {% endmacro %}
@@ -21,7 +22,7 @@
         'computed_once': '',
         'computed_per_use': '',
         'uses_grouping_sets': true,
-        'fingerprint': none,
+        'count_repeats': 'select count(*) from (select 1 as one from identified group by {0} having count(*) > 1) as repeats',
         'types_from_catalog': false,
         'prepare_session': '',
     }) }}
@@ -33,7 +34,8 @@
         micros={'other': 'epoch_us({0})'},
         time_text="strftime(make_timestamp({0}), '%Y-%m-%d %H:%M:%S')",
         exact_sum='fsum({0})',
-        fingerprint='hash({0})',
+        count_repeats='select count(*) from (select fingerprint, lag(fingerprint) over (order by fingerprint) as previous'
+            ~ ' from (select hash({0}) as fingerprint from identified)) where fingerprint = previous',
         computed_per_use='not materialized',
     )) }}
 {% endmacro %}
@@ -51,7 +53,7 @@
         computed_once='materialized',
         computed_per_use='not materialized',
         uses_grouping_sets=false,
-        fingerprint="hashtextextended(concat_ws('|', {0}), 0)",
+        count_repeats="select count(*) - count(distinct hashtextextended(concat_ws('|', {0}), 0)) from identified",
         types_from_catalog=true,
         prepare_session="set local jit = off; set local enable_nestloop = off; set local work_mem = '64MB'",
     )) }}

@@ -47,12 +47,12 @@
 {% endmacro %}
 
 {# A double. NaN is how data frames write a missing value, so it becomes null. #}
-{% macro number(column) %}
+{% macro number(column, keep_nan=false) %}
     {% if column.kind == 'boolean' %}
         {{ return(typed('case when ' ~ column.sql ~ ' then 1 when not ' ~ column.sql ~ ' then 0 end', 'double')) }}
     {% endif %}
     {% set double = typed(column.sql, 'double') %}
-    {{ return(dialect().without_nan.format(double) if column.kind == 'float' else double) }}
+    {{ return(dialect().without_nan.format(double) if column.kind == 'float' and not keep_nan else double) }}
 {% endmacro %}
 
 {# Microseconds since 1970, whatever the session's zone. A time without a zone is read as UTC. #}

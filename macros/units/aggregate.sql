@@ -80,7 +80,7 @@ totals as {{ dialect().computed_once }} (
             else co_moment(a, b)
         }) %}
     {% endfor %}
-    {% if may_be_null(metric) %}
+    {% if not is_filled(metric, 'y') %}
         {% do aggregates.update({'dropped_units' if metric.missing == 'drop' else 'null_units': count_where('is_null_' ~ n)}) %}
     {% endif %}
     {% if input.at %}

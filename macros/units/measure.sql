@@ -22,9 +22,7 @@ judged as (
             {%- set n, variables = loop.index, metric_variables(metric) %}
             {%- set value, usable = {}, ['not is_open_' ~ n] if input.at else [] %}
             {%- for variable in variables %}
-                {#- A covariate that is unknown is taken as zero, in both arms alike. #}
-                {%- set fills = variable in 'xv' or metric.type == 'conversion' or metric.missing == 'zero' %}
-                {%- do value.update({variable: 'coalesce(' ~ variable ~ '_' ~ n ~ ', 0)' if fills else variable ~ '_' ~ n}) %}
+                {%- do value.update({variable: 'coalesce(' ~ variable ~ '_' ~ n ~ ', 0)' if is_filled(metric, variable) else variable ~ '_' ~ n}) %}
                 {%- do usable.append(
                     value.y ~ ' in (0, 1)' if variable == 'y' and metric.type == 'conversion' else is_finite(value[variable])
                 ) %}
@@ -32,8 +30,8 @@ judged as (
             {%- for variable in variables %},
         case when {{ usable | join(' and ') }} then {{ value[variable] }} end as {{ variable }}_{{ n }}
             {%- endfor %}
-            {%- if may_be_null(metric) %},
-        {{ 'not is_open_' ~ n ~ ' and ' if input.at }}({{ value.y }} is null{{ ' or ' ~ value.w ~ ' is null' if 'w' in value }}) as is_null_{{ n }}
+            {%- if not is_filled(metric, 'y') %},
+        {{ 'not is_open_' ~ n ~ ' and ' if input.at }}({% for variable in 'yw' if variable in value %}{{ ' or ' if not loop.first }}{{ dialect().without_nan.format(value[variable]) }} is null{% endfor %}) as is_null_{{ n }}
             {%- endif %}
             {%- if input.at %},
         is_open_{{ n }},
@@ -69,6 +67,7 @@ measured as {{ dialect().computed_per_use if not (input.at or input.cluster or c
 )
 {%- endmacro %}
 
-{% macro may_be_null(metric) %}
-    {{ return(metric.type != 'conversion' and metric.missing != 'zero') }}
+{# Whether null means zero. It does for a covariate, in both arms alike. #}
+{% macro is_filled(metric, variable) %}
+    {{ return(variable in 'xv' or metric.type == 'conversion' or metric.missing == 'zero') }}
 {% endmacro %}

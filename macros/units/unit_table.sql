@@ -27,7 +27,7 @@ listed as {{ dialect().computed_per_use }} (
         {%- for metric in input.metrics %}
             {%- set number_of_metric = loop.index %}
             {%- for variable, key in {'y': 'column', 'w': 'per', 'x': 'covariate', 'v': 'covariate_per'}.items() if metric[key] %},
-        {{ number(find_column(table, metric.place ~ '.' ~ key, metric[key], 'number')) }} as {{ variable }}_{{ number_of_metric }}
+        {{ number(find_column(table, metric.place ~ '.' ~ key, metric[key], 'number'), keep_nan=not is_filled(metric, variable)) }} as {{ variable }}_{{ number_of_metric }}
             {%- endfor %}
         {%- endfor %}
     {{ filtered(table, input.where) }}
@@ -68,21 +68,11 @@ unit_rows as (
     {% if not execute or flags.WHICH not in ['run', 'build'] %}
         {{ return(true) }}
     {% endif %}
-    {% set fingerprint = dialect().fingerprint %}
+    {% set engine, columns = dialect(), keys | join(', ') %}
     {% set query %}
-        with {{ listed }}
-        {% if fingerprint %}
-        -- Sorting hashes is faster than grouping ids. A collision only costs the exact check.
-        select count(*) as found from (
-            select fingerprint, lag(fingerprint) over (order by fingerprint) as previous
-            from (select {{ fingerprint.format(keys | join(', ')) }} as fingerprint from listed where unit_id is not null) as hashed
-        ) as sorted
-        where fingerprint = previous
-        {% else %}
-        select count(*) as found from (
-            select 1 as one from listed where unit_id is not null group by {{ keys | join(', ') }} having count(*) > 1
-        ) as repeats
-        {% endif %}
+        with {{ listed }},
+        identified as (select * from listed where unit_id is not null)
+        {{ engine.count_repeats.format(columns) }}
     {% endset %}
     {{ return(run_query(query)[0][0] > 0) }}
 {% endmacro %}

@@ -100,7 +100,9 @@ def built(engine, new_project, units):
             "metrics": {"y": {"type": "conversion", "column": "y"}},
         },
     }
-    return new_project(engine).load(units=units, typed=typed).build(inputs)
+    # The missing scores arrive as NaN, not null.
+    table = pa.table({name: pa.array(units[name].to_numpy()) for name in units})
+    return new_project(engine).load(units=table, typed=typed).build(inputs)
 
 
 @pytest.fixture(scope="module")
