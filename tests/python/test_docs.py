@@ -34,7 +34,10 @@ def shop(new_project):
     users = users.assign(household_id=users.user_id // 2, arm=np.where(users.user_id // 2 % 2, "E-Mail", "No E-Mail"))
     users = users.assign(**{name: random.choice(list("abc"), size) for name in ("channel", "country", "platform")})
     users = users.assign(
-        **{name: random.poisson(2, size) for name in ("spend", "spend_before", "orders", "complaints")}
+        **{
+            name: random.poisson(2 + (users.arm == "E-Mail"))
+            for name in ("spend", "spend_before", "orders", "complaints")
+        }
     )
     users = users.assign(visited=users.orders > 1, amount=users.spend, plan=users.channel, exposed_at="2026-03-02")
     project = add_article(new_project())

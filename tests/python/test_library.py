@@ -118,10 +118,10 @@ def test_type_s_and_m_on_gelman_and_carlins_example():
     assert type_m == pytest.approx(abs(draws[abs(draws) > 1.96 * 8.1]).mean() / 2, rel=0.005)
 
 
-@given(st.lists(st.tuples(st.sampled_from([np.nan, 0.001, 0.01, 0.04, 0.5, 1]), st.integers(0, 2)), min_size=1))
+@given(st.lists(st.tuples(st.sampled_from([np.nan, 0.001, 0.01, 0.04, 0.5, 1.0]), st.integers(0, 2)), min_size=1))
 def test_ranks_and_corrections_match_scipy(rows):
     value, pool = map(np.array, zip(*rows, strict=True))
-    rank, (_, false_discovery) = (reading.ranks(value * 1.0, pool), reading.corrected_p_values(value * 1.0, pool))
+    rank, (_, false_discovery) = (reading.ranks(value, pool), reading.corrected_p_values(value, pool))
     assert np.isnan([rank[np.isnan(value)], false_discovery[np.isnan(value)]]).all()
     for code in set(pool[~np.isnan(value)]):
         known = (pool == code) & ~np.isnan(value)
