@@ -10,6 +10,7 @@ from support.project import public_data
 
 import ab_shrinkage
 from ab_shrinkage.stats import methods, reading, thin
+from ab_shrinkage.stats.arms import Arms
 
 every_method = pytest.mark.parametrize("method", methods.NAMES)
 segments = st.lists(
@@ -138,7 +139,7 @@ def model_of(size, mean, variance, relative=False):
     effect = np.log(mean[1] / mean[0]) if relative else mean[1] - mean[0]
     se = np.sqrt((variance / size / (mean**2 if relative else 1)).sum(0))
     pool = np.zeros(se.size, int)
-    return (effect, se, *thin.model_estimates(effect, se, thin.Arms(size, mean, variance), pool, pool + relative > 0))
+    return (effect, se, *thin.model_estimates(effect, se, Arms(size, mean, variance), pool, pool + relative > 0))
 
 
 def test_a_small_segment_of_big_spenders_does_not_borrow_a_small_variance():

@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -14,6 +16,21 @@ from ab_shrinkage.stats.methods.base import Estimate, Method, Prior
 from ab_shrinkage.stats.segments import Segments, batches
 
 Priors = Mapping[int, Prior]
+
+
+class _Batch(NamedTuple):
+    """Pools of one size that share a prior, and are all crossed or all not."""
+
+    # Shape (segments, pools).
+    rows: Codes
+    prior: Prior
+    is_crossed: bool
+
+
+class _BatchResult(NamedTuple):
+    rows: Codes
+    by_segment: Columns
+    by_pool: Columns
 
 
 def learn_priors(segments: Segments, method: Method) -> Priors:
@@ -28,28 +45,12 @@ def shrink(segments: Segments, method: Method, priors: Priors, confidence: float
     """Return columns by segment, and columns by pool code."""
     by_segment, by_pool = _unshrunk(segments, confidence)
     prediction = margins.predict(segments)
-    residuals = prediction.residuals(segments)
-
-    def fill(job: tuple[Codes, Prior]) -> None:
-        rows, prior = job
-        effect, variance, residual = segments.effect[rows], segments.variance[rows], residuals.effect[rows]
-        estimate = method.estimate(residual, variance, prior)
-        pool = _pool_columns(effect, residual, variance, estimate, confidence)
-        target = estimate.pool.pooled_effect
-        if prediction.crossed[rows[0, 0]]:
-            mean, total_weight, _ = heterogeneity.cochran(effect, variance + estimate.pool.tau2)
-            pool.update(pooled_effect=mean, pooled_se=total_weight**-0.5)
-            estimate, target = _with_margins(estimate, prediction, rows, mean), prediction.effect[rows]
-        for name, values in pool.items():
-            by_pool[name][segments.pool[rows[0]]] = values
-        for name, values in _segment_columns(estimate, confidence).items():
-            by_segment[name][rows] = values
-        by_segment["target_effect"][rows] = target
-        by_segment["is_outlier"][rows] = heterogeneity.outliers(residual, variance, confidence)
-
-    # NumPy releases the interpreter lock, and batches write to separate rows.
+    shrink_batch = partial(_shrink_batch, segments, prediction.residuals(segments), prediction, method, confidence)
+    # NumPy releases the interpreter lock.
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-        list(threads.map(fill, _jobs(segments, prediction, method, priors)))
+        for result in threads.map(shrink_batch, _batches(segments, prediction, method, priors)):
+            _store(result.by_segment, by_segment, result.rows)
+            _store(result.by_pool, by_pool, segments.pool[result.rows[0]])
     return by_segment, by_pool
 
 
@@ -58,22 +59,51 @@ def shrunk_effects(segments: Segments, method: Method) -> Floats:
     effect = segments.effect.copy()
     prediction = margins.predict(segments)
     residuals = prediction.residuals(segments)
-    for rows, prior in _jobs(segments, prediction, method, learn_priors(segments, method)):
+    for rows, prior, is_crossed in _batches(segments, prediction, method, learn_priors(segments, method)):
         estimate = method.estimate(residuals.effect[rows], segments.variance[rows], prior)
-        centre = estimate.pool.pooled_effect * prediction.crossed[rows]
+        centre = estimate.pool.pooled_effect * is_crossed
         effect[rows] = prediction.restored(rows, estimate.effect, estimate.factor, centre)
     return effect
 
 
-def _jobs(
-    segments: Segments, prediction: margins.Prediction, method: Method, priors: Priors
-) -> Iterator[tuple[Codes, Prior]]:
-    """Yield batches whose pools share a prior, and are all crossed or all not."""
+def _batches(segments: Segments, prediction: margins.Prediction, method: Method, priors: Priors) -> Iterator[_Batch]:
     groups = segments.by_metric() if method.learns else [(0, np.arange(segments.effect.size))]
     for metric, rows in groups:
-        for alike in (rows[prediction.crossed[rows]], rows[~prediction.crossed[rows]]):
+        for is_crossed in (True, False):
+            alike = rows[prediction.crossed[rows] == is_crossed]
             for batch in batches(dense_codes(segments.pool[alike]), method.segments_per_batch):
-                yield alike[batch], priors[metric] if method.learns else {}
+                yield _Batch(alike[batch], priors[metric] if method.learns else {}, is_crossed)
+
+
+def _shrink_batch(
+    segments: Segments,
+    residuals: Segments,
+    prediction: margins.Prediction,
+    method: Method,
+    confidence: float,
+    batch: _Batch,
+) -> _BatchResult:
+    rows = batch.rows
+    effect, variance, residual = segments.effect[rows], segments.variance[rows], residuals.effect[rows]
+    estimate = method.estimate(residual, variance, batch.prior)
+    by_pool = _pool_columns(effect, residual, variance, estimate, confidence)
+    target = estimate.pool.pooled_effect
+    if batch.is_crossed:
+        # The method saw only what the margins leave, so its mean is not the pool's.
+        mean, total_weight, _ = heterogeneity.cochran(effect, variance + estimate.pool.tau2)
+        by_pool |= {"pooled_effect": mean, "pooled_se": total_weight**-0.5}
+        estimate, target = _with_margins(estimate, prediction, rows, mean), prediction.effect[rows]
+    by_segment = {
+        **_segment_columns(estimate, confidence),
+        "target_effect": target,
+        "is_outlier": heterogeneity.outliers(residual, variance, confidence).astype(float),
+    }
+    return _BatchResult(rows, by_segment, by_pool)
+
+
+def _store(columns: Columns, destination: Columns, places: Codes) -> None:
+    for name, values in columns.items():
+        destination[name][places] = values
 
 
 def _unshrunk(segments: Segments, confidence: float) -> tuple[Columns, Columns]:

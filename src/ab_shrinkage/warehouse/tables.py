@@ -8,6 +8,7 @@ import pyarrow as pa
 from scipy import special
 
 from ab_shrinkage.stats import reading, shrinkage, thin
+from ab_shrinkage.stats.arms import Arms
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Columns, Flags, dense_codes
 from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
@@ -94,7 +95,7 @@ def backtest(estimates: pa.Table) -> pa.Table:
 def _segments(estimates: pa.Table) -> Segments:
     """Return a segment for every row. Its effect is NaN where there is nothing to shrink."""
     pool = groups(estimates, _POOL_KEYS)
-    arms = thin.Arms(
+    arms = Arms(
         *(
             np.stack([numbers(estimates, f"{side}_{name}") for side in ("control", "variant")])
             for name in ("count", "mean", "variance")
