@@ -20,7 +20,7 @@ def postgres(new_project):
         show("5 million units, a group by per dimension, seconds", by_hand)
         for label, keys in {"dbt build": {}, "with the check for repeats": {"unit": "id"}}.items():
             cost = build(project, {"test": UNITS | keys})
-            aggregation = model_seconds(project, "stg_shrinkage__units")
+            aggregation = model_seconds(project, "stg_shrinkage__totals")
             show(f"  {label}", f"{cost}  {cost.seconds / by_hand:.2f} times that ({aggregation:.2f} s aggregating)")
 
 

@@ -73,7 +73,7 @@ def against_tea_tasting(new_project):
         project = create(new_project(), units=units_sql(size))
         checked = build(project, {"test": UNITS | {"unit": "id"}})
         plain = build(project, {"test": UNITS}, runs=3)
-        aggregation = model_seconds(project, "stg_shrinkage__units")
+        aggregation = model_seconds(project, "stg_shrinkage__totals")
         show(f"{size:,} units", plain)
         show("  with the check for repeats", checked)
         with duckdb.connect(project.path / "db.duckdb") as connection:

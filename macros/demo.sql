@@ -1,5 +1,5 @@
 {# What a user would write under `shrinkage__inputs`. It is here because a package's vars leak. #}
-{% macro demo_inputs() %}
+{% macro _demo_inputs() %}
     {% set orders = {'table': 'demo_orders', 'at': 'ordered_at', 'window_days': 7} %}
     {{ return({
         'article': {'kind': 'summaries', 'table': 'demo_article'},
@@ -25,11 +25,11 @@
 {% endmacro %}
 
 {# A uniform number in [0, 1) that is the same on every engine, from squaring modulo a prime. #}
-{% macro demo_random(id, stream) -%}
+{% macro _demo_random(id, stream) -%}
     {%- set once = 'mod((' ~ id ~ ' + 7919) * (' ~ id ~ ' + ' ~ (104729 * stream) ~ ') * 31, 2147483647)' -%}
-    cast(mod({{ once }} * {{ once }}, 2147483647) as {{ ab_shrinkage.dialect().types.double }}) / 2147483647
+    cast(mod({{ once }} * {{ once }}, 2147483647) as {{ ab_shrinkage._dialect().types.double }}) / 2147483647
 {%- endmacro %}
 
-{% macro demo_time(minutes) -%}
+{% macro _demo_time(minutes) -%}
     cast('2026-03-02 00:00:00' as timestamp) + cast(floor({{ minutes }}) as integer) * interval '1' minute
 {%- endmacro %}

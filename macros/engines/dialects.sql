@@ -1,6 +1,12 @@
-{# All that differs between engines. `{0}` stands for the first argument.
-   `count_repeats` may compare hashes, which is faster: a collision only costs the exact check. #}
-{% macro dialect() %}
+{#
+    All that differs between engines. In a template, {0} stands for the first argument.
+
+    utc_time         A column as a time in UTC that the session's zone cannot move, by the column's type.
+                     The other templates for times take such a time.
+    count_repeats    May compare hashes, which is faster: a collision only costs the exact check.
+    subquery         A query that can follow `from`, with or without an alias.
+#}
+{% macro _dialect() %}
     {{ return(adapter.dispatch('shrinkage_dialect', 'ab_shrinkage')()) }}
 {% endmacro %}
 
@@ -14,15 +20,19 @@
         'try_double': 'try_cast({0} as double precision)',
         'without_nan': "nullif({0}, cast('NaN' as double precision))",
         'decimal_text': "rtrim(rtrim(cast(cast(cast({0} as text) as decimal(38, 9)) as text), '0'), '.')",
-        'micros': {'other': 'round(extract(epoch from {0}) * 1000000)'},
-        'time_text': "to_char(to_timestamp({0} / 1e6) at time zone 'UTC', 'YYYY-MM-DD HH24:MI:SS')",
+        'utc_time': {'timestamp with time zone': "({0} at time zone 'UTC')", 'other': 'cast({0} as timestamp)'},
+        'time_type': 'timestamp',
+        'shift_time': "{time} {sign} interval '{count} {unit}s'",
+        'epoch_seconds': 'extract(epoch from {0})',
+        'time_text': "to_char({0}, 'YYYY-MM-DD HH24:MI:SS')",
         'exact_sum': '(sum(round({0})) + sum({0} - round({0})))',
         'quantile': 'percentile_cont({1}) within group (order by {0})',
         'quantile_is_window': false,
         'computed_once': '',
         'computed_per_use': '',
         'uses_grouping_sets': true,
-        'count_repeats': 'select count(*) from (select 1 as one from identified group by {0} having count(*) > 1) as repeats',
+        'count_repeats': 'select count(*) from (select 1 as one from {source} group by {keys} having count(*) > 1) as repeats',
+        'subquery': '({0})',
         'types_from_catalog': false,
         'prepare_session': '',
     }) }}
@@ -31,17 +41,18 @@
 {% macro duckdb__shrinkage_dialect() %}
     {{ return(dict(
         ab_shrinkage.default__shrinkage_dialect(),
-        micros={'other': 'epoch_us({0})'},
-        time_text="strftime(make_timestamp({0}), '%Y-%m-%d %H:%M:%S')",
+        utc_time={'timestamp with time zone': 'make_timestamp(epoch_us({0}))', 'other': 'cast({0} as timestamp)'},
+        time_text="case when isfinite({0}) then strftime({0}, '%Y-%m-%d %H:%M:%S') end",
         exact_sum='fsum({0})',
         count_repeats='select count(*) from (select fingerprint, lag(fingerprint) over (order by fingerprint) as previous'
-            ~ ' from (select hash({0}) as fingerprint from identified)) where fingerprint = previous',
-        computed_per_use='not materialized',
+            ~ ' from (select hash({keys}) as fingerprint from {source})) where fingerprint = previous',
+        computed_per_use='not materialized ',
     )) }}
 {% endmacro %}
 
 {# Postgres runs grouping sets on one core, pastes a CTE's expressions into each use, spends longer compiling
-   long expressions than running them, and joins new tables row by row. Its driver warns of types such as uuid. #}
+   long expressions than running them, and joins new tables row by row. Its driver warns of types such as uuid.
+   Before version 16 a subquery needs an alias, and a join in brackets does not. #}
 {% macro postgres__shrinkage_dialect() %}
     {{ return(dict(
         ab_shrinkage.default__shrinkage_dialect(),
@@ -49,11 +60,11 @@
         sortable='{0} collate "C"',
         try_double="case when {0} ~ '^[-+]?([0-9]+[.]?|[0-9]*[.][0-9]+)([eE][-+]?[0-9]+)?$'"
             ~ ' then cast({0} as double precision) end',
-        micros={'other': "round(date_part('epoch', {0}) * 1000000)"},
-        computed_once='materialized',
-        computed_per_use='not materialized',
+        computed_once='materialized ',
+        computed_per_use='not materialized ',
         uses_grouping_sets=false,
-        count_repeats="select count(*) - count(distinct hashtextextended(concat_ws('|', {0}), 0)) from identified",
+        count_repeats="select count(*) - count(distinct hashtextextended(concat_ws('|', {keys}), 0)) from {source}",
+        subquery='(({0}) as unit_rows cross join (select) as no_columns)',
         types_from_catalog=true,
         prepare_session="set local jit = off; set local enable_nestloop = off; set local work_mem = '64MB'",
     )) }}
@@ -71,12 +82,14 @@
         try_double='try_cast({0} as double)',
         without_nan="nullif({0}, cast('NaN' as double))",
         decimal_text="format_number(cast(cast({0} as string) as decimal(38, 9)), '0.#########')",
-        micros={
-            'date': '(unix_date({0}) * 86400000000)',
-            'timestamp_ntz': 'timestampdiff(microsecond, ' ~ epoch ~ ', {0})',
-            'other': 'unix_micros({0})',
+        utc_time={
+            'date': 'cast({0} as timestamp_ntz)',
+            'timestamp_ntz': '{0}',
+            'other': 'timestampadd(microsecond, unix_micros({0}), ' ~ epoch ~ ')',
         },
-        time_text='substr(cast(timestampadd(microsecond, {0}, ' ~ epoch ~ ') as string), 1, 19)',
+        time_type='timestamp_ntz',
+        epoch_seconds='timestampdiff(microsecond, ' ~ epoch ~ ', {0}) / 1e6',
+        time_text='cast({0} as string)',
         exact_sum='(sum(rint({0})) + sum({0} - rint({0})))',
     )) }}
 {% endmacro %}
@@ -85,11 +98,13 @@
     {{ return(dict(
         ab_shrinkage.default__shrinkage_dialect(),
         escapes=[['\\', '\\\\'], ["'", "''"]],
-        micros={
-            'date': 'date_part(epoch_microsecond, cast({0} as timestamp_ntz))',
-            'other': 'date_part(epoch_microsecond, {0})',
+        utc_time={
+            'date': 'cast({0} as timestamp_ntz)',
+            'other': 'to_timestamp_ntz(date_part(epoch_microsecond, {0}), 6)',
         },
-        time_text="to_char(to_timestamp_ntz({0}, 6), 'YYYY-MM-DD HH24:MI:SS')",
+        time_type='timestamp_ntz',
+        shift_time='dateadd({unit}, {sign}{count}, {time})',
+        epoch_seconds='date_part(epoch_microsecond, {0}) / 1e6',
     )) }}
 {% endmacro %}
 
@@ -102,8 +117,10 @@
         try_double='safe_cast({0} as float64)',
         without_nan='if(is_nan({0}), null, {0})',
         decimal_text='cast(cast({0} as numeric) as string)',
-        micros={'other': 'unix_micros(cast({0} as timestamp))'},
-        time_text="format_timestamp('%F %T', timestamp_micros({0}))",
+        utc_time={'other': 'cast({0} as timestamp)'},
+        shift_time='timestamp_add({time}, interval {sign}{count} {unit})',
+        epoch_seconds='unix_micros({0}) / 1e6',
+        time_text="format_timestamp('%F %T', {0})",
         quantile='percentile_cont({0}, {1})',
         quantile_is_window=true,
     )) }}

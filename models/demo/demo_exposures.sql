@@ -6,7 +6,7 @@ select
     arm,
     platform,
     country,
-    {{ ab_shrinkage.demo_time('exposed_minute') }} as exposed_at
+    {{ ab_shrinkage._demo_time('exposed_minute') }} as exposed_at
 from {{ ref('demo_users') }}
 union all
 select
@@ -14,6 +14,6 @@ select
     case when mod(user_id, 600) <> 0 then arm when arm = 'old' then 'new' else 'old' end as arm,
     'Web' as platform,
     country,
-    {{ ab_shrinkage.demo_time('exposed_minute + 1440') }} as exposed_at
+    {{ ab_shrinkage._demo_time('exposed_minute + 1440') }} as exposed_at
 from {{ ref('demo_users') }}
 where mod(user_id, 3) = 0

@@ -20,18 +20,18 @@ ids as (
 users as (
     select
         id as user_id,
-        case when {{ ab_shrinkage.demo_random('id', 1) }} < 0.5 then 'old' else 'new' end as arm,
+        case when {{ ab_shrinkage._demo_random('id', 1) }} < 0.5 then 'old' else 'new' end as arm,
         case
-            when {{ ab_shrinkage.demo_random('id', 2) }} < 0.45 then 'Web'
-            when {{ ab_shrinkage.demo_random('id', 2) }} < 0.75 then 'iOS'
-            when {{ ab_shrinkage.demo_random('id', 2) }} < 0.97 then 'Android'
+            when {{ ab_shrinkage._demo_random('id', 2) }} < 0.45 then 'Web'
+            when {{ ab_shrinkage._demo_random('id', 2) }} < 0.75 then 'iOS'
+            when {{ ab_shrinkage._demo_random('id', 2) }} < 0.97 then 'Android'
             else 'TV'
         end as platform,
         substr(
-            'USDEGBFRBRINJPNZ', 1 + 2 * cast(floor(8 * power({{ ab_shrinkage.demo_random('id', 3) }}, 3)) as integer), 2
+            'USDEGBFRBRINJPNZ', 1 + 2 * cast(floor(8 * power({{ ab_shrinkage._demo_random('id', 3) }}, 3)) as integer), 2
         ) as country,
-        floor({{ ab_shrinkage.demo_random('id', 4) }} * 14 * 1440) as exposed_minute,
-        {{ ab_shrinkage.demo_random('id', 5) }} as appetite
+        floor({{ ab_shrinkage._demo_random('id', 4) }} * 14 * 1440) as exposed_minute,
+        {{ ab_shrinkage._demo_random('id', 5) }} as appetite
     from ids
 )
 

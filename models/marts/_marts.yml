@@ -1,8 +1,10 @@
 anchors:
   - &double "{{ {'bigquery': 'float64', 'spark_py': 'double', 'spark': 'double', 'databricks': 'double'}.get(target.type, 'double precision') }}"
+  - &table {materialized: table}
 
 models:
   - name: shrinkage__raw_effects
+    config: *table
     description: >
       What each segment measured, before any shrinkage. One row per experiment, metric, arm and segment, and one
       with no dimension or segment for the whole test.
@@ -27,8 +29,11 @@ models:
       - &better {name: better, data_type: string, description: "Which way is good for this metric: higher or lower."}
       - &is_rate {name: is_rate, data_type: boolean, description: "True for a conversion, whose effects read best in percentage points."}
       - &status {name: status, data_type: string, description: "ok, or why some numbers are missing."}
+      - &confidence {name: confidence, data_type: *double, description: "The level of the row's intervals, such as 0.95."}
+      - &build_id {name: build_id, data_type: string, description: "The dbt invocation that read the data and settings behind the row. Null if a partial run mixed two."}
 
   - name: shrinkage__segments
+    config: *table
     description: >
       Each segment's raw effect beside its shrunk effect, which is the better guess at what it will do next.
       One row per experiment, metric, arm and segment.
@@ -72,13 +77,16 @@ models:
       - {name: days_needed, data_type: bigint, description: "How long that test would take at this test's traffic."}
       - {name: is_declared, data_type: boolean, description: "Whether the plan named this dimension before the test. Null if the plan names none."}
       - &is_trusted {name: is_trusted, data_type: boolean, description: "False if the arms' sizes do not fit the intended split, which can bias every number."}
-      - &method {name: method, data_type: string, description: "The shrinkage method."}
+      - &method {name: method, data_type: string, description: "The shrinkage method that made the row."}
       - *scale
       - *better
       - *is_rate
       - *status
+      - *confidence
+      - *build_id
 
   - name: shrinkage__pools
+    config: *table
     description: Whether the segments of a dimension really differ. One row per experiment, metric, arm and dimension.
     columns:
       - *experiment_id
@@ -100,8 +108,11 @@ models:
       - *method
       - *scale
       - *status
+      - *confidence
+      - *build_id
 
   - name: shrinkage__experiments
+    config: *table
     description: Each test's topline, raw and shrunk toward the metric's other tests. One row per experiment, metric and arm.
     columns:
       - *experiment_id
@@ -129,8 +140,11 @@ models:
       - *better
       - *is_rate
       - *status
+      - *confidence
+      - *build_id
 
   - name: shrinkage__impact
+    config: *table
     description: What the shipped arms add up to, as claimed and after shrinkage. One row per metric.
     columns:
       - *metric
@@ -143,8 +157,11 @@ models:
       - {name: shrunk_high, data_type: *double, description: "The upper end of the range that the true total probably lies in."}
       - {name: scale, data_type: string, description: "relative if the totals are compounded lifts, absolute if they are summed effects."}
       - *status
+      - *confidence
+      - *build_id
 
   - name: shrinkage__backtest
+    config: *table
     description: Each method's estimated error on your own segments. One row per metric and method, when switched on.
     columns:
       - *metric
@@ -153,8 +170,10 @@ models:
       - {name: error_se, data_type: *double, description: "How far chance typically moves this method's gain over raw. Null with only one pool."}
       - {name: error_vs_raw, data_type: *double, description: "The error as a fraction of the raw effects' error. Lower is better."}
       - *scale
+      - *build_id
 
   - name: shrinkage__priors
+    config: *table
     description: What the portfolio method learned about each metric. One row per metric, part and size.
     columns:
       - *metric
@@ -162,8 +181,10 @@ models:
       - {name: sd, data_type: *double, description: "A typical size of such a difference, in the units of raw_se."}
       - {name: weight, data_type: *double, description: "The share of dimensions (tau) or of segments (tail) with that size. Each part adds up to 1."}
       - *scale
+      - *build_id
 
   - name: shrinkage__checks
+    config: *table
     description: Everything that was left out or looks wrong, and what to do. One row per finding.
     columns:
       - {name: check_name, data_type: string, description: "The kind of finding."}
@@ -175,3 +196,4 @@ models:
       - *segment
       - {name: affected_rows, data_type: bigint, description: "How many units it concerns, or rows where there are no units."}
       - {name: message, data_type: string, description: "What was found, and what to do about it."}
+      - *build_id

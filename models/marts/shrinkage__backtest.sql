@@ -1,9 +1,13 @@
 -- One row per metric and method. Empty unless shrinkage__backtest is on.
+-- depends_on: {{ ref('int_shrinkage__findings') }}
+with scores as ({{ ab_shrinkage._select_backtest() }})
+
 select
     metric,
-    scale,
     method,
     error,
     error_se,
-    error_vs_raw
-from {{ ref('int_shrinkage__backtest') }}
+    error_vs_raw,
+    scale,
+    build_id
+from scores

@@ -1,24 +1,45 @@
 -- One row per finding. It is built last, so that a failing check skips no table.
-{{ config(post_hook='{{ ab_shrinkage.print_findings() }}') }}
-{% for table in ['raw_effects', 'experiments', 'impact', 'backtest', 'priors'] %}
-    -- depends_on: {{ ref('shrinkage__' ~ table) }}
-{% endfor %}
-
+-- depends_on: {{ ref('shrinkage__raw_effects') }}
+-- depends_on: {{ ref('shrinkage__pools') }}
+-- depends_on: {{ ref('shrinkage__experiments') }}
+-- depends_on: {{ ref('shrinkage__impact') }}
+-- depends_on: {{ ref('shrinkage__backtest') }}
+-- depends_on: {{ ref('shrinkage__priors') }}
+{{ config(post_hook="{{ ab_shrinkage._print_findings(only_check='worse_segment') }}") }}
 with findings as (
-    select * from {{ ref('int_shrinkage__row_findings') }}
-    union all
-    select * from {{ ref('int_shrinkage__label_findings') }}
-    union all
-    select * from {{ ref('int_shrinkage__result_findings') }}
+    select * from {{ ref('int_shrinkage__findings') }}
+),
+
+segments as (
+    select * from {{ ref('shrinkage__segments') }}
 )
 
 select
     check_name,
-    {{ segment_keys() | join(', ') }},
+    severity,
+    experiment_id,
+    metric,
+    arm,
+    dimension,
+    segment,
     affected_rows,
     message,
-    {% for check, level in settings().severity.items() %}
-        {{ 'case check_name' if loop.first }} when '{{ check }}' then '{{ level }}' {{ 'else severity end as' if loop.last }}
-    {% endfor %}
-    severity
+    build_id
 from findings
+union all
+select
+    'worse_segment' as check_name,
+    {{ ab_shrinkage._chosen_severity("'worse_segment'", "'info'") }} as severity,
+    experiment_id,
+    metric,
+    arm,
+    dimension,
+    segment,
+    coalesce(control_units + variant_units, 1) as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Experiment '{experiment_id}': arm '{arm}' makes '{metric}' worse where {dimension} is '{segment}', even after
+        shrinkage. Look into it before shipping.
+    ") }} as message,
+    build_id
+from segments
+where verdict = 'worse'

@@ -1,29 +1,59 @@
 -- One row per experiment, metric, arm and segment.
-{% set confidence = settings().confidence %}
+-- depends_on: {{ ref('int_shrinkage__findings') }}
+{%- set computed_once = ab_shrinkage._dialect().computed_once %}
+with effects as (
+    select * from {{ ref('int_shrinkage__effects') }}
+    where dimension <> ''
+),
 
-with joined as {{ dialect().computed_once }} (
+posteriors as ({{ ab_shrinkage._select_posteriors() }}),
+
+ranks as (
+    select * from {{ ref('int_shrinkage__ranks') }}
+),
+
+designs as (
+    select * from {{ ref('int_shrinkage__designs') }}
+),
+
+build as (
+    select * from {{ ref('int_shrinkage__build') }}
+),
+
+joined as {{ computed_once }}(
     select
         effects.*,
-        {% for name in [
-            'p_bonferroni', 'p_fdr', 'raw_rank', 'model_se', 'target_effect', 'shrinkage_factor', 'shrunk_effect',
-            'posterior_se', 'prob_positive', 'prob_above_pool', 'shrunk_rank', 'q', 'q_df',
-            'is_outlier', 'type_s_rate', 'type_m_ratio',
-        ] %}
-            posteriors.{{ name }},
-        {% endfor %}
+        ranks.raw_rank,
+        ranks.shrunk_rank,
+        ranks.p_bonferroni,
+        ranks.p_fdr,
+        ranks.segment is null as is_oversized,
+        posteriors.model_se,
+        posteriors.target_effect,
+        posteriors.shrinkage_factor,
+        posteriors.shrunk_effect,
+        posteriors.posterior_se,
+        posteriors.prob_positive,
+        posteriors.prob_above_pool,
+        posteriors.q,
+        posteriors.q_df,
+        posteriors.is_outlier,
+        posteriors.type_s_rate,
+        posteriors.type_m_ratio,
         -- A lone segment keeps its raw interval, which allows for a small sample.
-        {% for name, sign in {'shrunk_low': '-', 'shrunk_high': '+'}.items() %}
-            case
-                when posteriors.q is null then posteriors.shrunk_effect {{ sign }} effects.half_width
-                else posteriors.{{ name }}
-            end as {{ name }},
-        {% endfor %}
+        case when posteriors.q is null then posteriors.shrunk_effect - effects.half_width else posteriors.shrunk_low end as shrunk_low,
+        case when posteriors.q is null then posteriors.shrunk_effect + effects.half_width else posteriors.shrunk_high end as shrunk_high,
         designs.is_declared,
         designs.is_trusted,
         designs.days_run,
-        posteriors.segment is null as is_oversized,
+        build.critical_z,
+        build.power_z,
+        build.has_python,
+        coalesce(posteriors.method, build.method) as method,
+        {{ ab_shrinkage._shared_build_id(['effects', 'posteriors', 'ranks']) }} as shared_build_id,
         case
-            when effects.scale = 'relative' then effects.control_mean * {{ expm1('posteriors.shrunk_effect') }}
+            when effects.scale = 'relative'
+                then effects.control_mean * {{ ab_shrinkage._exp_less_one('posteriors.shrunk_effect') }}
             else posteriors.shrunk_effect
         end as shrunk_difference,
         -- Of one unit, summed over the arms. In a clustered test it includes the cost of clustering.
@@ -36,38 +66,63 @@ with joined as {{ dialect().computed_once }} (
                 2 * power(posteriors.model_se, 2) * effects.control_units * effects.variant_units
                 / nullif(effects.control_units + effects.variant_units, 0)
         end as unit_variance
-    from {{ ref('int_shrinkage__effects') }} as effects
-    inner join {{ ref('int_shrinkage__designs') }} as designs
-        on {{ same('effects', 'designs', ['experiment_id', 'dimension']) }}
-    left join {{ ref('int_shrinkage__posteriors') }} as posteriors on {{ same('effects', 'posteriors', segment_keys()) }}
-    where effects.dimension <> ''
+    from effects
+    cross join build
+    inner join designs on effects.experiment_id = designs.experiment_id and effects.dimension = designs.dimension
+    left join posteriors
+        on
+            effects.experiment_id = posteriors.experiment_id
+            and effects.metric = posteriors.metric
+            and effects.arm = posteriors.arm
+            and effects.dimension = posteriors.dimension
+            and effects.segment = posteriors.segment
+    left join ranks
+        on
+            effects.experiment_id = ranks.experiment_id
+            and effects.metric = ranks.metric
+            and effects.arm = ranks.arm
+            and effects.dimension = ranks.dimension
+            and effects.segment = ranks.segment
 ),
 
-sized as {{ dialect().computed_once }} (
+sized as {{ computed_once }}(
     select
         *,
         case
-            when
-                is_proportion and control_mean > 0 and control_mean < 1
-                and control_mean + shrunk_difference between 0 and 1
-                then {{ units_for_rate('control_mean', 'shrunk_difference', confidence) }}
-            else {{ units_for_power('shrunk_effect', 'unit_variance', 'unit_variance', confidence) }}
+            when is_proportion and control_mean > 0 and control_mean < 1 and control_mean + shrunk_difference between 0 and 1
+                then {{ ab_shrinkage._units_for_rate('control_mean', 'shrunk_difference', 'critical_z', 'power_z') }}
+            else {{ ab_shrinkage._units_for_power('shrunk_effect', 'unit_variance', 'unit_variance', 'critical_z', 'power_z') }}
         end as units_needed
     from joined
 )
 
 select
-    {{ segment_keys() | join(', ') }},
-    {{ raw_columns() }},
+    experiment_id,
+    metric,
+    arm,
+    dimension,
+    segment,
+    control_units,
+    variant_units,
+    control_mean,
+    variant_mean,
+    raw_effect,
+    se as raw_se,
+    raw_low,
+    raw_high,
+    relative_lift,
+    z,
+    p_value,
     p_bonferroni,
     p_fdr,
     raw_rank,
     model_se,
-    {% for name in ['target_effect', 'shrunk_effect', 'shrunk_low', 'shrunk_high'] %}
-        {{ shown(name) }} as {{ name }},
-    {% endfor %}
+    {{ ab_shrinkage._as_shown('target_effect') }} as target_effect,
     shrinkage_factor,
+    {{ ab_shrinkage._as_shown('shrunk_effect') }} as shrunk_effect,
     posterior_se,
+    {{ ab_shrinkage._as_shown('shrunk_low') }} as shrunk_low,
+    {{ ab_shrinkage._as_shown('shrunk_high') }} as shrunk_high,
     prob_positive,
     prob_above_pool,
     shrunk_rank,
@@ -75,25 +130,35 @@ select
     q_df,
     case
         when not is_trusted then 'untrusted'
-        when (better = 'higher' and shrunk_low > 0) or (better = 'lower' and shrunk_high < 0) then 'better'
-        when shrunk_low > 0 or shrunk_high < 0 then 'worse'
+        when direction * shrunk_low > 0 and direction * shrunk_high > 0 then 'better'
+        when direction * shrunk_low < 0 and direction * shrunk_high < 0 then 'worse'
         else 'unclear'
     end as verdict,
     is_outlier,
     type_s_rate,
     type_m_ratio,
     -- No test could find an effect that needs more.
-    {{ whole_number('case when units_needed < 1e14 then units_needed end') }} as units_needed,
-    {{ whole_number('case when units_needed < 1e14 and days_run > 0 then '
-        ~ days_to_fill('units_needed', 'control_units + variant_units', 'days_run') ~ ' end') }} as days_needed,
+    case when units_needed < 1e14 then {{ ab_shrinkage._whole_number('units_needed') }} end as units_needed,
+    case
+        when units_needed < 1e14 and days_run > 0
+            then {{ ab_shrinkage._whole_number(
+                ab_shrinkage._days_to_fill('units_needed', 'control_units + variant_units', 'days_run')
+            ) }}
+    end as days_needed,
     is_declared,
     is_trusted,
-    {{ typed(text(settings().method), 'text') }} as method,
+    method,
+    scale,
+    better,
+    is_rate,
     case
         when is_oversized then 'too_many_segments'
         when status <> 'ok' then status
+        when not has_python then 'no_python'
         when shrunk_effect is null then 'no_variation'
         when q is null then 'one_segment'
         else 'ok'
-    end as status
+    end as status,
+    confidence,
+    shared_build_id as build_id
 from sized

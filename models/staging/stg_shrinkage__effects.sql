@@ -1,35 +1,48 @@
 -- One row per row of an `effects` input, on the scale that it is analysed on.
-with reported as (
-    {% for input in inputs(['effects']) %}
-        {{ 'union all' if not loop.first }}
-        {{ effect_rows(input) }}
-    {% else %}
-        {{ no_rows(reported_columns(['effect', 'standard_error'])) }}
-    {% endfor %}
+with reported as ({{ ab_shrinkage._read_reported('effects') }}),
+
+metrics as (
+    select * from {{ ref('stg_shrinkage__metrics') }}
 ),
 
 checked as (
     select
-        *,
+        reported.*,
+        coalesce(metrics.scale, 'absolute') as scale,
+        coalesce(metrics.better, 'higher') as better,
         case
             when
-                not {{ is_finite('effect') }} or not {{ is_finite('standard_error') }} or standard_error < 0
-                or (scale = 'relative' and effect < -1)
+                not {{ ab_shrinkage._is_finite('reported.effect') }}
+                or not {{ ab_shrinkage._is_finite('reported.standard_error') }}
+                or reported.standard_error < 0
+                or (metrics.scale = 'relative' and reported.effect < -1)
                 then 'invalid_value'
         end as problem
     from reported
+    left join metrics on reported.input_name = metrics.input_name and lower(reported.metric) = lower(metrics.metric)
     -- Spreadsheets leave blank rows behind.
-    where coalesce(experiment_id, metric) is not null or effect is not null
+    where coalesce(reported.experiment_id, reported.metric) is not null or reported.effect is not null
 )
 
 select
     input_name,
-    {{ (segment_keys() + margin_columns()) | join(', ') }},
+    experiment_id,
+    metric,
+    arm,
+    dimension,
+    segment,
+    margin_1,
+    margin_2,
+    margin_3,
     scale,
     better,
     problem,
     case when experiment_id is null or metric is null then 'null_ids' end as exclusion,
     case when problem is null then effect end as raw_effect,
-    case when problem is not null then null when scale = 'relative' then {{ log1p('effect') }} else effect end as effect,
+    case
+        when problem is not null then null
+        when scale = 'relative' then {{ ab_shrinkage._log_of_one_plus('effect') }}
+        else effect
+    end as effect,
     case when problem is null then standard_error end as se
 from checked

@@ -1,56 +1,42 @@
 -- One row per planned experiment and arm, with what the plan says of the whole experiment on each.
-{% set place = 'shrinkage__plan' %}
-{% set table = find_table(place, settings().plan) if settings().plan %}
-{% set typed_by_hand = ['experiment_id', 'arm', 'is_control', 'is_shipped', 'share', 'dimensions'] %}
-{% set yes = "('true', 't', 'yes', 'y', '1', 'x')" %}
-{% set no = "('false', 'f', 'no', 'n', '0')" %}
-
-with plan_rows as (
-    select
-        {% for name in typed_by_hand %}
-            {{ label(find_column(table, place, name, optional=loop.index > 2)) if table else typed('null', 'text') }}
-                as {{ name }},
-        {% endfor %}
-        {% for name in ['started_at', 'ended_at'] %}
-            {{ typed(micros(find_column(table, place, name, 'time', true)) if table else 'null', 'double') }}
-                as {{ name }}{{ ',' if not loop.last }}
-        {% endfor %}
-    {% if table %}from {{ table.relation }}{% endif %}
-),
+-- depends_on: {{ ref('stg_shrinkage__inputs') }}
+{%- set yes = "('true', 't', 'yes', 'y', '1', 'x')" %}
+{%- set no = "('false', 'f', 'no', 'n', '0')" %}
+with plan_rows as ({{ ab_shrinkage._read_plan() }}),
 
 parsed as (
     select
         experiment_id,
         arm,
-        started_at,
-        ended_at,
+        start_day,
+        end_day,
         share as share_text,
-        {{ dialect().try_double.format("trim(replace(share, '%', ''))") }} as share,
-        {% for name in ['is_control', 'is_shipped'] %}
-            case when lower({{ name }}) in {{ yes }} then 1 when lower({{ name }}) in {{ no }} then 0 end as {{ name }},
-            case
-                when lower({{ name }}) not in {{ yes }} and lower({{ name }}) not in {{ no }} then {{ name }}
-            end as unread_{{ name }},
-        {% endfor %}
+        {{ ab_shrinkage._dialect().try_double.format("trim(replace(share, '%', ''))") }} as share,
+        case when lower(is_control) in {{ yes }} then 1 when lower(is_control) in {{ no }} then 0 end as control_flag,
+        case when lower(is_shipped) in {{ yes }} then 1 when lower(is_shipped) in {{ no }} then 0 end as shipped_flag,
+        case
+            when lower(is_control) not in {{ yes }} and lower(is_control) not in {{ no }} then is_control
+            when lower(is_shipped) not in {{ yes }} and lower(is_shipped) not in {{ no }} then is_shipped
+        end as unread_flag,
         ',' || replace(replace(lower(dimensions), ';', ','), ' ', '') || ',' as dimensions
     from plan_rows
     -- Spreadsheets leave blank rows behind.
-    where coalesce({{ typed_by_hand | join(', ') }}) is not null
+    where coalesce(experiment_id, arm, is_control, is_shipped, share, dimensions) is not null
 ),
 
 arms as (
     select
         experiment_id,
-        lower(arm) as arm_key,
+        lower(arm) as lower_arm,
         min(arm) as arm,
         count(*) as copies,
-        min(started_at) as started_at,
-        max(ended_at) as ended_at,
-        max(case when share >= 0 and {{ is_finite('share') }} then share end) as share,
+        min(start_day) as start_day,
+        max(end_day) as end_day,
+        max(case when share >= 0 and {{ ab_shrinkage._is_finite('share') }} then share end) as share,
         max(share_text) as share_text,
-        max(is_control) as is_control,
-        max(is_shipped) as is_shipped,
-        max(coalesce(unread_is_control, unread_is_shipped)) as unread_flag,
+        max(control_flag) as control_flag,
+        max(shipped_flag) as shipped_flag,
+        max(unread_flag) as unread_flag,
         max(dimensions) as dimensions
     from parsed
     group by experiment_id, lower(arm)
@@ -59,11 +45,10 @@ arms as (
 experiments as (
     select
         experiment_id,
-        min(started_at) as started_at,
-        max(ended_at) as ended_at,
-        min(case when is_control = 1 then arm_key end) as planned_control,
-        sum(is_control) as controls,
-        sum(is_shipped) as shipped_arms,
+        min(start_day) as start_day,
+        max(end_day) as end_day,
+        sum(control_flag) as controls,
+        sum(shipped_flag) as shipped_arms,
         count(share_text) as shares_given,
         count(share) = count(*) and sum(share) > 0 as has_shares
     from arms
@@ -73,12 +58,12 @@ experiments as (
 select
     arms.experiment_id,
     arms.arm,
-    arms.arm_key,
+    arms.lower_arm,
     arms.dimensions,
-    experiments.planned_control,
-    experiments.started_at,
-    experiments.ended_at,
-    arms.is_shipped = 1 as is_shipped,
+    experiments.start_day,
+    experiments.end_day,
+    arms.control_flag = 1 as is_control,
+    arms.shipped_flag = 1 as is_shipped,
     case when experiments.has_shares then arms.share end as share,
     case
         when arms.experiment_id is null or arms.arm is null then 'has no experiment_id or no arm. Fill in both on every row'
@@ -88,9 +73,9 @@ select
             then 'has the share "' || arms.share_text || '". Write a number, 0 or more, such as 0.5 or 50'
         when arms.share is null and experiments.shares_given > 0 then 'has no share, though other arms do. Give it one'
         when arms.share = 0 and not experiments.has_shares then 'has no arm with a share above 0. Give the real split'
-        when arms.is_control = 1 and experiments.controls > 1 then 'is one of several controls. Mark only one'
-        when arms.is_shipped = 1 and experiments.shipped_arms > 1 then 'is one of several shipped arms. Mark only one'
-        when experiments.ended_at < experiments.started_at then 'ends before it starts. Correct the dates'
+        when arms.control_flag = 1 and experiments.controls > 1 then 'is one of several controls. Mark only one'
+        when arms.shipped_flag = 1 and experiments.shipped_arms > 1 then 'is one of several shipped arms. Mark only one'
+        when experiments.end_day < experiments.start_day then 'ends before it starts. Correct the dates'
     end as problem
 from arms
 left join experiments on arms.experiment_id = experiments.experiment_id

@@ -1,6 +1,6 @@
 def model(dbt, session):
     from ab_shrinkage.warehouse import Warehouse, tables
 
-    warehouse = Warehouse(session, dbt.ref("stg_shrinkage__settings"))
-    estimates = warehouse.read(dbt.ref("int_shrinkage__estimates"), needed=warehouse.settings.method.learns)
+    warehouse = Warehouse(session, dbt.ref("int_shrinkage__build"))
+    estimates = warehouse.read(dbt.ref("int_shrinkage__estimates"))
     return warehouse.write(tables.priors(estimates, warehouse.settings))

@@ -1,6 +1,11 @@
 def model(dbt, session):
-    from ab_shrinkage.warehouse import Warehouse, tables
+    try:
+        from ab_shrinkage.warehouse import Warehouse, tables
+    except ImportError as error:
+        raise ImportError(
+            "The ab_shrinkage library is not installed. Run: pip install ./dbt_packages/ab_shrinkage"
+        ) from error
 
-    warehouse = Warehouse(session, dbt.ref("stg_shrinkage__settings"))
+    warehouse = Warehouse(session, dbt.ref("int_shrinkage__build"))
     toplines = warehouse.read(dbt.ref("int_shrinkage__toplines"))
     return warehouse.write(tables.programme(toplines, warehouse.settings))

@@ -9,7 +9,7 @@ from scipy import stats
 from support.project import public_data
 
 import ab_shrinkage
-from ab_shrinkage.stats import methods, reading, thin
+from ab_shrinkage.stats import design_errors, methods, thin
 from ab_shrinkage.stats.arms import Arms
 
 every_method = pytest.mark.parametrize("method", methods.NAMES)
@@ -114,24 +114,9 @@ def test_james_stein_on_efron_and_morris():
 
 def test_type_s_and_m_on_gelman_and_carlins_example():
     draws = np.random.default_rng(3).normal(2, 8.1, 2_000_000)
-    type_s, type_m = reading.design_errors(np.array([2.0]), np.array([8.1]), 0.95)
+    type_s, type_m = design_errors.type_s_and_m(np.array([2.0]), np.array([8.1]), 0.95)
     assert type_s == pytest.approx(0.24, abs=0.005)
     assert type_m == pytest.approx(abs(draws[abs(draws) > 1.96 * 8.1]).mean() / 2, rel=0.005)
-
-
-@given(st.lists(st.tuples(st.sampled_from([np.nan, 0.001, 0.01, 0.04, 0.5, 1.0]), st.integers(0, 2)), min_size=1))
-def test_ranks_and_corrections_match_scipy(rows):
-    value, pool = map(np.array, zip(*rows, strict=True))
-    rank, (_, false_discovery) = (reading.ranks(value, pool), reading.corrected_p_values(value, pool))
-    assert np.isnan([rank[np.isnan(value)], false_discovery[np.isnan(value)]]).all()
-    for code in set(pool[~np.isnan(value)]):
-        known = (pool == code) & ~np.isnan(value)
-        assert_allclose(rank[known], stats.rankdata(-value[known], "min"))
-        assert_allclose(false_discovery[known], stats.false_discovery_control(value[known]))
-
-
-def test_effects_equal_on_paper_share_a_rank():
-    assert list(reading.ranks(np.array([0.06 - 0.05, 0.03 - 0.02, 0]), np.zeros(3, int))) == [1, 1, 3]
 
 
 def model_of(size, mean, variance, relative=False):

@@ -22,7 +22,7 @@ def read_tables(experiment: str | None, dbt_options: Mapping[str, str | None]) -
             errors.append(event.info.msg)
 
     with tempfile.TemporaryDirectory() as folder:
-        command = ["run-operation", "ab_shrinkage.export_report_tables", "--log-level", "none", "--no-write-json"]
+        command = ["run-operation", "ab_shrinkage._export_report_tables", "--log-level", "none", "--no-write-json"]
         command += ["--args", json.dumps({"folder": folder, "experiment": experiment}, ensure_ascii=False)]
         for name, value in dbt_options.items():
             command += [] if value is None else [f"--{name.replace('_', '-')}", value]

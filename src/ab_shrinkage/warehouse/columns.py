@@ -34,7 +34,7 @@ def groups(table: pa.Table, names: Sequence[str]) -> Codes:
 
 def beside(table: pa.Table, keys: Sequence[str], values: Mapping[str, Floats]) -> pa.Table:
     """Put results beside their keys. What is not finite becomes null."""
-    types = {"raw_rank": np.int64, "shrunk_rank": np.int64, "q_df": np.int64, "is_outlier": np.bool_}
+    types = {"q_df": np.int64, "is_outlier": np.bool_}
     columns = {name: table[name].cast(pa.string()) for name in keys}
     for name, value in values.items():
         missing = ~np.isfinite(value)
@@ -42,3 +42,7 @@ def beside(table: pa.Table, keys: Sequence[str], values: Mapping[str, Floats]) -
             np.where(missing, 0, value).astype(types[name]) if name in types else value, mask=missing
         )
     return pa.table(columns)
+
+
+def with_constant(table: pa.Table, name: str, text: str) -> pa.Table:
+    return table.append_column(name, pa.repeat(text, table.num_rows))

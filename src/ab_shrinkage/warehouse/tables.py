@@ -5,33 +5,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from scipy import special
 
-from ab_shrinkage.stats import reading, shrinkage, thin
+from ab_shrinkage.stats import design_errors, methods, shrinkage, thin
 from ab_shrinkage.stats.arms import Arms
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Columns, Flags, dense_codes
 from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
 from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, shrink_experiments
 from ab_shrinkage.stats.segments import Segments
-from ab_shrinkage.warehouse.columns import beside, equals, groups, levels, numbers
+from ab_shrinkage.warehouse.columns import beside, equals, groups, levels, numbers, with_constant
 
-_POOL_KEYS = ("experiment_id", "metric", "arm", "dimension")
-_MISMATCH_LEVEL = 0.001
+_TOPLINE_KEYS = ("experiment_id", "metric", "arm")
+_POOL_KEYS = (*_TOPLINE_KEYS, "dimension")
 
 
 class Settings(NamedTuple):
-    method: Method
+    method_name: str
     confidence: float
-    backtest: bool
 
-
-def trust(balance: pa.Table) -> pa.Table:
-    """Give each sample ratio's chi-square its p-value."""
-    df = numbers(balance, "df")
-    p_value = special.chdtrc(np.where(df > 0, df, np.nan), numbers(balance, "chi_square"))
-    tested = beside(balance, ("experiment_id", "dimension"), {"p_value": p_value})
-    return tested.append_column("is_mismatch", pa.array(p_value < _MISMATCH_LEVEL))
+    @property
+    def method(self) -> Method:
+        return methods.named(self.method_name)
 
 
 def priors(estimates: pa.Table, settings: Settings) -> pa.Table:
@@ -57,16 +51,10 @@ def posteriors(estimates: pa.Table, priors: pa.Table, settings: Settings) -> pa.
     columns = _scattered(by_segment, usable, estimates.num_rows)
     columns["model_se"] = np.sqrt(everything.variance)
     columns |= _scattered({name: values[segments.pool] for name, values in by_pool.items()}, usable, estimates.num_rows)
-    direction = np.where(equals(estimates, "better", "lower"), -1, 1)
-    columns["raw_rank"] = reading.ranks(direction * numbers(estimates, "raw_effect"), everything.pool)
-    columns["shrunk_rank"] = reading.ranks(direction * columns["shrunk_effect"], everything.pool)
-    columns["p_bonferroni"], columns["p_fdr"] = reading.corrected_p_values(
-        numbers(estimates, "p_value"), everything.pool
-    )
-    columns["type_s_rate"], columns["type_m_ratio"] = reading.design_errors(
+    columns["type_s_rate"], columns["type_m_ratio"] = design_errors.type_s_and_m(
         columns["shrunk_effect"], columns["model_se"], settings.confidence
     )
-    return beside(estimates, (*_POOL_KEYS, "segment"), columns)
+    return with_constant(beside(estimates, (*_POOL_KEYS, "segment"), columns), "method", settings.method_name)
 
 
 def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
@@ -78,7 +66,7 @@ def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
     rows = _in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
     shrunk = shrink_experiments(effect[rows], se[rows] ** 2, metric[rows], settings.confidence)
-    return beside(toplines, _POOL_KEYS[:3], _scattered(shrunk, rows, toplines.num_rows))
+    return beside(toplines, _TOPLINE_KEYS, _scattered(shrunk, rows, toplines.num_rows))
 
 
 def backtest(estimates: pa.Table) -> pa.Table:

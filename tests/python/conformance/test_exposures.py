@@ -156,5 +156,5 @@ def test_the_log_gives_the_tests_length(built):
 
 
 def test_an_event_table_is_read_once(built):
-    compiled = next(built.path.glob("target/compiled/**/stg_shrinkage__units.sql")).read_text()
+    compiled = next(built.path.glob("target/compiled/**/stg_shrinkage__totals.sql")).read_text()
     assert compiled.replace('"', "").count(f"{built.schema}.orders") == 1

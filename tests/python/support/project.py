@@ -1,21 +1,28 @@
 """A user's dbt project, which installs the package and runs the `dbt` command."""
 
+import contextlib
+import io
 import os
 import subprocess
 import sys
 import uuid
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pyarrow as pa
 import pytest
 import yaml
+from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+from dbt.cli.main import dbtRunner
+from dbt_common.tests import enable_test_caching
 
 from support.engines import DuckDB
 
 ROOT = Path(__file__).parents[3]
 PROGRAMS = Path(sys.executable).parent
 SEGMENT_KEYS = ["experiment_id", "metric", "arm", "dimension", "segment"]
+QUIET = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
 
 
 def public_data(name, **options):
@@ -31,8 +38,17 @@ def raw(table):
 
 
 def run(*command, cwd, **environment):
-    quiet = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
-    return subprocess.run(command, cwd=cwd, env=os.environ | quiet | environment, text=True, capture_output=True)
+    return subprocess.run(command, cwd=cwd, env=os.environ | QUIET | environment, text=True, capture_output=True)
+
+
+def run_dbt_here(*arguments, cwd):
+    """Run dbt in this process, which has its imports and its parsed Jinja already. That halves a small build."""
+    enable_test_caching()
+    output = io.StringIO()
+    with contextlib.chdir(cwd), contextlib.redirect_stdout(output), mock.patch.dict(os.environ, QUIET):
+        result = dbtRunner().invoke([*map(str, arguments), "--log-level-file", "none"])
+    DuckDBConnectionManager.close_all_connections()
+    return subprocess.CompletedProcess(arguments, int(not result.success), output.getvalue(), "")
 
 
 class Project:
@@ -75,7 +91,11 @@ class Project:
         return self
 
     def dbt(self, *arguments, passes=True, **environment):
-        result = run(PROGRAMS / "dbt", *arguments, cwd=self.path, **environment)
+        # A process reads its environment once, warns of some things once, and holds one Spark session.
+        if environment or "--warn-error" in arguments or self.engine.name != "duckdb":
+            result = run(PROGRAMS / "dbt", *arguments, cwd=self.path, **environment)
+        else:
+            result = run_dbt_here(*arguments, cwd=self.path)
         self.output = result.stdout + result.stderr
         lines = [
             line for line in self.output.splitlines() if not any(word in line for word in (" START ", " SKIP ", " OK "))

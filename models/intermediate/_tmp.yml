@@ -1,0 +1,14 @@
+models:
+  - {name: int_shrinkage__unit_cells, config: {materialized: view}}
+  - {name: int_shrinkage__summary_cells, config: {materialized: view}}
+  - {name: int_shrinkage__pairs, config: {materialized: view}}
+  - {name: int_shrinkage__adjusted, config: {materialized: view}}
+  - {name: int_shrinkage__differences, config: {materialized: view}}
+  - {name: int_shrinkage__merged, config: {materialized: view}}
+  - {name: int_shrinkage__estimates, config: {materialized: view}}
+  - {name: int_shrinkage__ranks, config: {materialized: view}}
+  - {name: int_shrinkage__splits, config: {materialized: view}}
+  - {name: int_shrinkage__row_findings, config: {materialized: ephemeral}}
+  - {name: int_shrinkage__count_findings, config: {materialized: ephemeral}}
+  - {name: int_shrinkage__label_findings, config: {materialized: ephemeral}}
+  - {name: int_shrinkage__plan_findings, config: {materialized: ephemeral}}

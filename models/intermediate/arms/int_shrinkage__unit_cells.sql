@@ -1,0 +1,127 @@
+-- The scan's totals, labelled: one row for each total and dimension that it serves.
+with totals as (
+    select * from {{ ref('stg_shrinkage__totals') }}
+),
+
+dimensions as (
+    select * from {{ ref('stg_shrinkage__dimensions') }}
+),
+
+metrics as (
+    select * from {{ ref('stg_shrinkage__metrics') }}
+),
+
+controls as (
+    select * from {{ ref('int_shrinkage__controls') }}
+),
+
+ranks as (
+    select
+        totals.input_name,
+        totals.experiment_id,
+        totals.dimension,
+        totals.first_part as label,
+        row_number() over (
+            partition by totals.input_name, totals.experiment_id, totals.dimension
+            order by {{ ab_shrinkage._largest_first(
+                'sum(case when totals.exclusion is null then totals.enrolled else 0 end)', 'totals.first_part'
+            ) }}
+        ) > dimensions.top as is_beyond_top
+    from totals
+    inner join dimensions on totals.input_name = dimensions.input_name and totals.dimension = dimensions.dimension
+    where dimensions.top is not null
+    group by totals.input_name, totals.experiment_id, totals.dimension, totals.first_part, dimensions.top
+),
+
+trimmed as (
+    select
+        totals.*,
+        dimensions.dimension as served_dimension,
+        dimensions.has_margins,
+        {{ ab_shrinkage._unless_beyond_top('first_ranks.is_beyond_top', 'totals.first_part') }} as first_label,
+        {{ ab_shrinkage._unless_beyond_top('second_ranks.is_beyond_top', 'totals.second_part') }} as second_label,
+        {{ ab_shrinkage._unless_beyond_top('third_ranks.is_beyond_top', 'totals.third_part') }} as third_label
+    from totals
+    inner join dimensions on totals.input_name = dimensions.input_name and totals.dimension = dimensions.totalled_by
+    {%- for position in ['first', 'second', 'third'] %}
+    left join ranks as {{ position }}_ranks
+        on
+            totals.input_name = {{ position }}_ranks.input_name
+            and totals.experiment_id = {{ position }}_ranks.experiment_id
+            and dimensions.{{ position }}_part_ranked_by = {{ position }}_ranks.dimension
+            and totals.{{ position }}_part = {{ position }}_ranks.label
+    {%- endfor %}
+),
+
+labelled as (
+    select
+        *,
+        {{ ab_shrinkage._crossed_label(
+            'first_label', 'second_label', 'third_label', 'input_name, experiment_id, served_dimension'
+        ) }} as crossed_label,
+        enrolled - units - coalesce(open_units, 0) - coalesce(dropped_units, 0) - coalesce(null_units, 0) as invalid_units
+    from trimmed
+)
+
+select
+    labelled.input_name,
+    labelled.input_name as origin,
+    labelled.experiment_id,
+    labelled.metric,
+    labelled.served_dimension as dimension,
+    case when labelled.served_dimension = '' then '' else coalesce(labelled.crossed_label, labelled.first_label) end as segment,
+    case when labelled.has_margins then labelled.first_label end as margin_1,
+    case when labelled.has_margins then labelled.second_label end as margin_2,
+    case when labelled.has_margins then labelled.third_label end as margin_3,
+    labelled.arm,
+    controls.arm_key,
+    controls.is_control,
+    metrics.scale,
+    metrics.better,
+    metrics.is_rate,
+    metrics.is_proportion,
+    labelled.served_dimension = '' as is_primary,
+    labelled.exclusion,
+    case
+        when labelled.repeated_units > 0 then 'repeated_unit'
+        when labelled.invalid_units > 0 then 'invalid_value'
+        when labelled.null_units > 0 then 'null_values'
+    end as problem,
+    labelled.enrolled,
+    -- Without clusters, each unit was randomised and is an observation.
+    coalesce(labelled.assigned, labelled.enrolled) as assigned,
+    labelled.units,
+    coalesce(labelled.observations, labelled.units) as observations,
+    labelled.open_units,
+    labelled.dropped_units,
+    labelled.null_units,
+    labelled.invalid_units,
+    labelled.repeated_units,
+    labelled.undated_units,
+    labelled.first_seen_day,
+    labelled.last_seen_day,
+    labelled.sum_value,
+    -- Without a denominator, each unit counts as 1.
+    coalesce(labelled.sum_per, labelled.units) as sum_per,
+    coalesce(labelled.sum_covariate, 0) as sum_covariate,
+    coalesce(labelled.sum_covariate_per, labelled.units) as sum_covariate_per,
+    coalesce(labelled.centre, 0) as centre,
+    labelled.value_by_value,
+    coalesce(labelled.value_by_per, 0) as value_by_per,
+    coalesce(labelled.value_by_covariate, 0) as value_by_covariate,
+    coalesce(labelled.value_by_covariate_per, 0) as value_by_covariate_per,
+    coalesce(labelled.per_by_per, 0) as per_by_per,
+    coalesce(labelled.per_by_covariate, 0) as per_by_covariate,
+    coalesce(labelled.per_by_covariate_per, 0) as per_by_covariate_per,
+    coalesce(labelled.covariate_by_covariate, 0) as covariate_by_covariate,
+    coalesce(labelled.covariate_by_covariate_per, 0) as covariate_by_covariate_per,
+    coalesce(labelled.covariate_per_by_covariate_per, 0) as covariate_per_by_covariate_per
+from labelled
+inner join metrics on labelled.input_name = metrics.input_name and labelled.metric = metrics.metric
+left join controls
+    on
+        labelled.input_name = controls.input_name
+        and labelled.experiment_id = controls.experiment_id
+        and labelled.arm = controls.arm
+-- Units that were left out are counted once, in the whole test.
+where labelled.exclusion is null or labelled.served_dimension = ''

@@ -1,0 +1,184 @@
+-- One row per finding about labels, metrics and dimensions.
+with arms as (
+    select * from {{ ref('int_shrinkage__arms') }}
+),
+
+effects as (
+    select * from {{ ref('int_shrinkage__effects') }}
+),
+
+pools as (
+    select * from {{ ref('int_shrinkage__pools') }}
+),
+
+assignments as (
+    select * from {{ ref('int_shrinkage__assignments') }}
+),
+
+metrics as (
+    select * from {{ ref('stg_shrinkage__metrics') }}
+),
+
+build as (
+    select * from {{ ref('int_shrinkage__build') }}
+),
+
+spellings as (
+    select
+        experiment_id,
+        dimension,
+        min({{ ab_shrinkage._by_code_point('segment') }}) as one,
+        max({{ ab_shrinkage._by_code_point('segment') }}) as another
+    from effects
+    group by experiment_id, dimension, lower(segment)
+    having min(segment) <> max(segment)
+    {%- for key in ['experiment_id', 'metric', 'arm', 'dimension'] %}
+    union all
+    select
+        min({{ ab_shrinkage._by_code_point('pools.experiment_id') }}) as experiment_id,
+        '' as dimension,
+        min({{ ab_shrinkage._by_code_point('pools.' ~ key) }}) as one,
+        max({{ ab_shrinkage._by_code_point('pools.' ~ key) }}) as another
+    from pools
+    group by {{ 'pools.experiment_id, ' if key != 'experiment_id' }}lower(pools.{{ key }})
+    having min(pools.{{ key }}) <> max(pools.{{ key }})
+    {%- endfor %}
+),
+
+-- Where the labels are not of segments or arms, the two labels are what is counted.
+spelling_units as (
+    select
+        spellings.*,
+        coalesce(sum(assignments.enrolled), 2) as enrolled
+    from spellings
+    left join assignments
+        on
+            spellings.experiment_id = assignments.experiment_id
+            and spellings.dimension = assignments.dimension
+            and lower(spellings.one) = lower(coalesce(nullif(assignments.segment, ''), assignments.arm))
+    group by spellings.experiment_id, spellings.dimension, spellings.one, spellings.another
+),
+
+missing as (
+    select
+        experiment_id,
+        dimension,
+        sum(case when segment = '(missing)' then enrolled else 0 end) as without_value,
+        sum(enrolled) as enrolled
+    from assignments
+    group by experiment_id, dimension
+),
+
+dimension_sizes as (
+    select
+        experiment_id,
+        metric,
+        dimension,
+        coalesce(nullif(dimension, ''), 'the whole test') as place,
+        sum(enrolled) as enrolled,
+        max(sum(enrolled)) over (partition by experiment_id, metric) as most
+    from arms
+    where exclusion is null
+    group by experiment_id, metric, dimension
+    having count(problem) = 0
+),
+
+found_metrics as (
+    select distinct
+        input_name,
+        metric
+    from effects
+),
+
+unknown_metrics as (
+    select metrics.*
+    from metrics
+    left join found_metrics
+        on metrics.input_name = found_metrics.input_name and lower(metrics.metric) = lower(found_metrics.metric)
+    where not metrics.is_measured_here and found_metrics.metric is null
+),
+
+oversized as (
+    select
+        pools.*,
+        build.most_segments
+    from pools
+    cross join build
+    where pools.is_oversized
+)
+
+select
+    'too_many_segments' as check_name,
+    'error' as severity,
+    experiment_id,
+    metric,
+    arm,
+    dimension,
+    null as segment,
+    all_segments as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Experiment '{experiment_id}': dimension '{dimension}' has {#all_segments} segments, and the limit is
+        {#most_segments}. Keep the largest with `top`, or group its values.
+    ") }} as message
+from oversized
+union all
+select
+    'label_case' as check_name,
+    'warn' as severity,
+    experiment_id,
+    null as metric,
+    null as arm,
+    dimension,
+    null as segment,
+    enrolled as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Experiment '{experiment_id}': the labels '{one}' and '{another}' differ only in case, and were kept
+        apart. If they are one, spell them alike.
+    ") }} as message
+from spelling_units
+union all
+select
+    'mostly_missing' as check_name,
+    'warn' as severity,
+    experiment_id,
+    null as metric,
+    null as arm,
+    dimension,
+    null as segment,
+    without_value as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Experiment '{experiment_id}': dimension '{dimension}' is missing for {#without_value} of {#enrolled}
+        units. Check its column or its history.
+    ") }} as message
+from missing
+where without_value > enrolled / 2
+union all
+select
+    'dimension_totals' as check_name,
+    'warn' as severity,
+    experiment_id,
+    metric,
+    null as arm,
+    dimension,
+    null as segment,
+    most - enrolled as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Experiment '{experiment_id}', metric '{metric}': '{place}' adds up to {#enrolled} units, and another
+        dimension to {#most}. Look for segments that were left out or counted twice.
+    ") }} as message
+from dimension_sizes
+where enrolled < most
+union all
+select
+    'unknown_metric' as check_name,
+    'warn' as severity,
+    null as experiment_id,
+    metric,
+    null as arm,
+    null as dimension,
+    null as segment,
+    0 as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Input '{input_name}' has settings for metric '{metric}', but no row for it. Check the spelling.
+    ") }} as message
+from unknown_metrics

@@ -1,0 +1,64 @@
+-- One row per experiment, metric and arm, on the basis that a metric's experiments are compared on.
+-- The findings come first, so that building any one table also reports them.
+-- depends_on: {{ ref('int_shrinkage__findings') }}
+with effects as (
+    select * from {{ ref('int_shrinkage__effects') }}
+    where dimension = ''
+),
+
+designs as (
+    select * from {{ ref('int_shrinkage__designs') }}
+),
+
+toplines as (
+    select
+        effects.*,
+        designs.is_trusted,
+        designs.srm_p_value,
+        effects.scale = 'absolute' and effects.raw_effect is not null
+        and coalesce(least(effects.control_mean, effects.variant_mean), -1) < 0 as has_no_baseline
+    from effects
+    inner join designs on effects.experiment_id = designs.experiment_id and effects.dimension = designs.dimension
+),
+
+-- Lifts, unless some experiment of the metric has no baseline to measure one from.
+bases as (
+    select
+        *,
+        case
+            when scale = 'relative' or count(case when has_no_baseline then 1 end) over (partition by metric) = 0 then 'relative'
+            else 'absolute'
+        end as basis
+    from toplines
+)
+
+select
+    experiment_id,
+    metric,
+    arm,
+    scale,
+    better,
+    direction,
+    is_rate,
+    control_units,
+    variant_units,
+    control_count + variant_count as observations,
+    control_mean,
+    variant_mean,
+    raw_effect,
+    raw_low,
+    raw_high,
+    effect,
+    se,
+    relative_lift,
+    z,
+    p_value,
+    status,
+    is_trusted,
+    srm_p_value,
+    basis,
+    case when basis = 'relative' then log_ratio else effect end as basis_effect,
+    case when basis = 'relative' then log_ratio_se else se end as basis_se,
+    confidence,
+    build_id
+from bases

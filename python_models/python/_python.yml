@@ -1,0 +1,31 @@
+# `_has_python` in macros/spec/settings.sql repeats the condition for the SQL side, and a test keeps them equal.
+models:
+  - name: int_shrinkage__posteriors
+    description: >
+      One row per row of int_shrinkage__estimates: the segment's shrunk effect and its pool's fit, on the scale that
+      is analysed.
+    config: &always
+      materialized: table
+      enabled: >-
+        {{ (var('shrinkage__python', true) | lower == 'true'
+        and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
+
+  - name: int_shrinkage__programme
+    description: One row per row of int_shrinkage__toplines, shrunk toward the metric's other experiments.
+    config: *always
+
+  - name: int_shrinkage__priors
+    description: One row per metric, part and size of what the portfolio method learned.
+    config:
+      materialized: table
+      enabled: >-
+        {{ (var('shrinkage__method', 'moments') == 'portfolio' and var('shrinkage__python', true) | lower == 'true'
+        and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
+
+  - name: int_shrinkage__backtest
+    description: One row per metric and method, with its estimated error.
+    config:
+      materialized: table
+      enabled: >-
+        {{ (var('shrinkage__backtest', false) | lower == 'true' and var('shrinkage__python', true) | lower == 'true'
+        and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
