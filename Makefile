@@ -26,6 +26,8 @@ lint: .venv/.all
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models tests/dbt
+	$(BIN)/python -m lint.jinja_rules
+	PYTHONPATH=tests/python $(BIN)/python -m lint.compiled_sql
 
 bench: .venv/.all
 	PYTHONPATH=tests/python $(BIN)/python -m benchmarks $(ONLY)

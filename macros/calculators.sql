@@ -9,18 +9,19 @@
     {% do print('Control rate  {:.4f}%'.format(100 * control.rate)) %}
     {% do print('Variant rate  {:.4f}%'.format(100 * variant.rate)) %}
     {% do print('Effect        {:+.5f} points'.format(100 * effect)) %}
-    {% do print('Lift          ' ~ ('{:+.1f}%'.format(100 * effect / control.rate) if control.rate else 'none: the control has no conversions')) %}
+    {% set lift = '{:+.1f}%'.format(100 * effect / control.rate) if control.rate else 'none: the control has no conversions' %}
+    {% do print('Lift          ' ~ lift) %}
     {% if half_width == 0 %}
         {% do print('There is no p-value or interval, because no outcome varies within an arm.') %}
     {% else %}
+        {% set z_of_rates = ab_shrinkage._z_of_rates(control.rate_sql, control.units_sql, variant.rate_sql, variant.units_sql) %}
+        {% set low, high = effect - half_width, effect + half_width %}
         {% set query %}
-            with tested as (
-                select abs({{ ab_shrinkage._z_of_rates(control.rate_sql, control.units_sql, variant.rate_sql, variant.units_sql) }}) as z_size
-            )
+            with tested as (select abs({{ z_of_rates }}) as z_size)
             select {{ ab_shrinkage._two_sided_p('z_size') }} as p_value from tested
         {% endset %}
         {% do print('p-value       {:.2g}'.format(run_query(query) | first | first | float)) %}
-        {% do print('{:g}% interval  {:.4f} to {:.4f} points'.format(100 * confidence, 100 * (effect - half_width), 100 * (effect + half_width))) %}
+        {% do print('{:g}% interval  {:.4f} to {:.4f} points'.format(100 * confidence, 100 * low, 100 * high)) %}
     {% endif %}
 {% endmacro %}
 

@@ -10,7 +10,8 @@
     {% if not declared %}
         {% set names = inputs | map(attribute='name') | list %}
         {% do ab_shrinkage._reject('unit_rows', "found no input '" ~ input_name ~ "' of kind units or exposures. "
-            ~ (ab_shrinkage._suggestion(input_name, names) if names else 'Declare one in the var shrinkage__inputs, directly under `vars:`.')) %}
+            ~ (ab_shrinkage._suggestion(input_name, names) if names
+                else 'Declare one in the var shrinkage__inputs, directly under `vars:`.')) %}
     {% endif %}
     {# A view outlives this command, so it cannot rely on there being no repeated unit today. #}
     {% set input = ab_shrinkage._resolve_input(declared | first, asks_for_repeats=false) %}

@@ -18,8 +18,8 @@
             limit {{ most_printed + 1 }}
         {% endset %}
         {% for severity, check_name, message in run_query(query) %}
-            {% set line = 'More are in shrinkage__checks.' if loop.index > most_printed else '[' ~ severity ~ '] ' ~ check_name ~ ': ' ~ message %}
-            {% do log('ab_shrinkage: ' ~ line, info=true) %}
+            {% set line = '[' ~ severity ~ '] ' ~ check_name ~ ': ' ~ message %}
+            {% do log('ab_shrinkage: ' ~ (line if loop.index <= most_printed else 'More are in shrinkage__checks.'), info=true) %}
         {% endfor %}
     {% endif %}
 {% endmacro %}

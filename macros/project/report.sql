@@ -14,7 +14,7 @@
         {% set query = 'select * from ' ~ ab_shrinkage._built_table('shrinkage__' ~ name) %}
         {% do run_query(query if name in ['impact', 'backtest'] else query ~ of_experiment).to_json(folder ~ '/' ~ name ~ '.json') %}
     {% endfor %}
-    {% do run_query('select * from ' ~ ab_shrinkage._built_table('int_shrinkage__build')).to_json(folder ~ '/settings.json') %}
+    {% do run_query('select * from ' ~ ab_shrinkage._built_table('int_shrinkage__build')).to_json(folder ~ '/build.json') %}
 {% endmacro %}
 
 {# A killed or partial run leaves some tables new and others old. #}
@@ -36,7 +36,7 @@
     {% endset %}
     {% set stale = run_query(query) | map('first') | sort %}
     {% if stale %}
-        {% do ab_shrinkage._reject('The tables are from different builds,', 'as after a killed or partial run: the latest did not finish '
+        {% do ab_shrinkage._reject('The tables are from different builds,', 'as after a killed or partial run. Out of date: '
             ~ stale | join(', ') ~ '. Run `dbt build --select ab_shrinkage`, and then this again.') %}
     {% endif %}
 {% endmacro %}

@@ -27,7 +27,10 @@
         -- For the check on the split, a cluster counts in only one of the segments that it spans.
         row_number() over (
             partition by experiment_id, dimension, arm_label, exclusion, cluster_id
-            order by {{ ab_shrinkage._by_code_point('first_part') }}, {{ ab_shrinkage._by_code_point('second_part') }}, {{ ab_shrinkage._by_code_point('third_part') }}
+            order by
+                {{ ab_shrinkage._by_code_point('first_part') }},
+                {{ ab_shrinkage._by_code_point('second_part') }},
+                {{ ab_shrinkage._by_code_point('third_part') }}
         ) = 1 as is_counted_here
     from {{ source }}
 {% endmacro %}
@@ -38,17 +41,18 @@
 #}
 {% macro _observe_clusters(input, source) %}
     select
+        *
         {%- for metric in input.metrics %}
-        {%- for name in ab_shrinkage._cluster_variables(metric) %}
+        {%- for name in ab_shrinkage._cluster_variables(metric) %},
         {%- if name == 'value' %}
-        {{ metric.alias }}__sum_value - {{ metric.alias }}__centre * {{ ab_shrinkage._cluster_sum(metric, 'per') }} as {{ metric.alias }}__value,
+        {{ metric.alias }}__sum_value - {{ metric.alias }}__centre * {{ ab_shrinkage._cluster_sum(metric, 'per') }}
+        {{- ' as ' ~ metric.alias }}__value
         {%- else %}
-        {{ ab_shrinkage._cast_to('double', ab_shrinkage._cluster_sum(metric, name)) }} as {{ metric.alias }}__{{ name }},
+        {{ ab_shrinkage._cast_to('double', ab_shrinkage._cluster_sum(metric, name)) }} as {{ metric.alias }}__{{ name }}
         {%- endif %}
         {%- endfor %}
         {%- endfor %}
-        clusters.*
-    from {{ source }} as clusters
+    from {{ source }}
 {% endmacro %}
 
 {% macro _total_clusters(totals, source) %}

@@ -40,7 +40,8 @@
 {# One row per unit that has events, with each metric's raw variables. #}
 {% macro _total_events(input, event_table, units, events) %}
     {%- set aliases, has_roles = event_table.column_aliases, event_table.units | length > 1 %}
-    {%- set event_unit = {'sql': 'events.unit_id', 'family': 'text'} if has_roles else dict(event_table.units | first, sql='events.unit_id') %}
+    {%- set event_unit = {'sql': 'events.unit_id', 'family': 'text'} if has_roles
+        else dict(event_table.units | first, sql='events.unit_id') %}
     select
         {%- for metric in event_table.metrics %}
         {%- set time, edges = aliases[metric.at.name] ~ '__utc', ab_shrinkage._window_edges(metric) %}

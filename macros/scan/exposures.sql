@@ -50,8 +50,8 @@
         row_number() over (
             partition by experiment_id, unit_id
             order by
-                case when arm is not null then exposed_at end nulls last,
-                {{ ab_shrinkage._by_code_point('arm') }} nulls last
+                case when arm is not null then exposed_at end asc nulls last,
+                {{ ab_shrinkage._by_code_point('arm') }} asc nulls last
                 {%- for part in input.parts if not part.history %},
                 {{ ab_shrinkage._as_sort_key(part.raw) }}
                 {%- endfor %}

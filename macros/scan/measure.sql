@@ -44,7 +44,8 @@
         {%- endfor %}
         experiment_id
     from {{ source }}
-    where {{ ab_shrinkage._exclusion_reason(input) }} is null
+    where
+        {{ ab_shrinkage._exclusion_reason(input) }} is null
     {%- if not engine.quantile_is_window %}
     group by experiment_id
     {%- endif %}
@@ -67,7 +68,10 @@
 {# Why a unit is left out of every metric, or null. It reads only what the totals are grouped by. #}
 {% macro _exclusion_reason(input) -%}
         case
-            when {{ 'experiment_id is null or ' if input.experiment }}{{ ab_shrinkage._as_label(input.counted_arm) }} is null then 'null_ids'
+            {%- if input.experiment %}
+            when experiment_id is null then 'null_ids'
+            {%- endif %}
+            when {{ ab_shrinkage._as_label(input.counted_arm) }} is null then 'null_ids'
             {%- for flag, reason in input.exclusions.items() %}
             when {{ flag }} then '{{ reason }}'
             {%- endfor %}

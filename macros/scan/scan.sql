@@ -6,13 +6,14 @@
 {# CTEs that end in <alias>__totals, which has the columns of `_total_columns`. #}
 {% macro _scan_to_totals(input) %}
 {%- set prefix = input.alias ~ '__' %}
+{%- set computed_once = ab_shrinkage._dialect().computed_once %}
 {%- set unit_totals = ab_shrinkage._unit_totals(input) %}
 {{- ab_shrinkage._scan_to_units(input) }}
 {%- if input.cluster %}
 {%- set cluster_totals = ab_shrinkage._cluster_totals(input, unit_totals) %}
 -- A cluster is one observation in each of its segments, so those must be final before it is added up.
 {{- ab_shrinkage._scan_to_segments(input) }}
-{{ prefix }}cluster_sums as {{ ab_shrinkage._dialect().computed_once }}({{ ab_shrinkage._total_by_dimension(input, unit_totals, prefix ~ 'labelled') }}),
+{{ prefix }}cluster_sums as {{ computed_once }}({{ ab_shrinkage._total_by_dimension(input, unit_totals, prefix ~ 'labelled') }}),
 
 {{ prefix }}centred as ({{ ab_shrinkage._centre_clusters(input, prefix ~ 'cluster_sums') }}),
 
@@ -20,7 +21,7 @@
 
 {{ prefix }}by_segment as ({{ ab_shrinkage._total_clusters(cluster_totals, prefix ~ 'observations') }}),
 {%- else %}
-{{ prefix }}by_segment as {{ ab_shrinkage._dialect().computed_once }}({{ ab_shrinkage._total_by_dimension(input, unit_totals, prefix ~ 'counted') }}),
+{{ prefix }}by_segment as {{ computed_once }}({{ ab_shrinkage._total_by_dimension(input, unit_totals, prefix ~ 'counted') }}),
 {%- endif %}
 
 {{ prefix }}metrics as ({{ ab_shrinkage._list_metrics(input) }}),

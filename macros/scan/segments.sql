@@ -28,8 +28,11 @@
     select
         {%- for part in input.parts %}
         {%- set label = ab_shrinkage._as_segment(part.raw) %}
-        {%- set kept = ab_shrinkage._unless_beyond_top(joins[part.ranked_by].alias ~ '.is_beyond_top', label) if part.ranked_by else label %}
-        {{ kept }} as {{ part.label.sql }},
+        {%- if part.ranked_by %}
+        {{ ab_shrinkage._unless_beyond_top(joins[part.ranked_by].alias ~ '.is_beyond_top', label) }} as {{ part.label.sql }},
+        {%- else %}
+        {{ label }} as {{ part.label.sql }},
+        {%- endif %}
         {%- endfor %}
         units.*
     from {{ source }} as units

@@ -143,30 +143,33 @@
 
 {# The items of a select list that say which dimension a total is of, and the label of each of its parts. #}
 {% macro _segment_columns(groupings) %}
-    {%- set null_text = ab_shrinkage._cast_to('text', 'null') %}
-    {%- set choices = {'dimension': [], 'first_part': [], 'second_part': [], 'third_part': []} %}
-    {%- for grouping in groupings if grouping.columns %}
-        {%- set applies = 'grouping(' ~ (grouping.columns | first).sql ~ ') = 0' %}
-        {%- do choices.dimension.append((applies, ab_shrinkage._quoted_text(grouping.name))) %}
-        {%- for name, column in zip(['first_part', 'second_part', 'third_part'], grouping.columns) %}
-            {%- do choices[name].append((applies, ab_shrinkage._as_segment(column))) %}
+    {%- set names = [] %}
+    {%- for grouping in groupings %}
+        {%- do names.append((grouping, ab_shrinkage._quoted_text(grouping.name))) %}
+    {%- endfor %}
+        {{ ab_shrinkage._choose_by_grouping(names, groupings) }} as dimension,
+    {%- for name in ['first_part', 'second_part', 'third_part'] %}
+        {%- set position, labels = loop.index0, [] %}
+        {%- for grouping in groupings if grouping.columns | length > position %}
+            {%- do labels.append((grouping, ab_shrinkage._as_segment(grouping.columns[position]))) %}
         {%- endfor %}
+        {{ ab_shrinkage._choose_by_grouping(labels, groupings) }} as {{ name }},
     {%- endfor %}
-    {%- for name, cases in choices.items() %}
-        {%- set otherwise = "''" if name == 'dimension' else null_text %}
-        {%- if cases and groupings | length > 1 %}
+{%- endmacro %}
+
+{# `choices` pairs some of the groupings with text for their rows. The whole test, which has no columns, comes last. #}
+{% macro _choose_by_grouping(choices, groupings) -%}
+    {%- if not choices -%}
+        {{ ab_shrinkage._cast_to('text', 'null') }}
+    {%- elif groupings | length == 1 -%}
+        {{ choices | first | last }}
+    {%- else -%}
         case
-            {%- for applies, sql in cases %}
-            when {{ applies }} then {{ sql }}
+            {%- for grouping, sql in choices %}
+            {{ 'when grouping(' ~ (grouping.columns | first).sql ~ ') = 0 then' if grouping.columns else 'else' }} {{ sql }}
             {%- endfor %}
-            {%- if name == 'dimension' %}
-            else ''
-            {%- endif %}
-        end as {{ name }},
-        {%- else %}
-        {{ cases | first | last if cases else otherwise }} as {{ name }},
-        {%- endif %}
-    {%- endfor %}
+        end
+    {%- endif -%}
 {%- endmacro %}
 
 {% macro _list_metrics(input) %}

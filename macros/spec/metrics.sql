@@ -44,7 +44,8 @@
         {% do columns.update({key: ab_shrinkage._checked_text(place ~ '.' ~ key, given[key])}) %}
     {% endfor %}
     {% set numbers = {} %}
-    {% for key, rule in {'cap': 'fraction', 'window_days': 'positive', 'delay_days': 'not_negative', 'covariate_days': 'positive'}.items() %}
+    {% set rules = {'cap': 'fraction', 'window_days': 'positive', 'delay_days': 'not_negative', 'covariate_days': 'positive'} %}
+    {% for key, rule in rules.items() %}
         {% do numbers.update({key: ab_shrinkage._checked_number(place ~ '.' ~ key, given[key], rule) if key in given else none}) %}
     {% endfor %}
     {{ return(dict(

@@ -122,7 +122,8 @@
         {% set is_covariate = name in ['covariate', 'covariate_per'] %}
         {% do variables.update({name: {
             'name': name,
-            'column': ab_shrinkage._find_column(table, metric.place ~ '.' ~ key, metric.columns[key], 'number') if key in metric.columns else none,
+            'column': ab_shrinkage._find_column(table, metric.place ~ '.' ~ key, metric.columns[key], 'number')
+                if key in metric.columns else none,
             'is_covariate': is_covariate,
             'is_binary': name == 'value' and metric.type.is_rate,
             'null_is_zero': null_is_zero or is_covariate,
@@ -136,7 +137,8 @@
         variables=variables,
         can_be_null=not null_is_zero,
         at=ab_shrinkage._find_column(table, metric.place ~ '.at', metric.columns.at, 'time') if on_events else none,
-        unit=ab_shrinkage._find_column(table, metric.place ~ '.unit', metric.columns.get('unit', input.columns.unit)) if on_events else none,
+        unit=ab_shrinkage._find_column(table, metric.place ~ '.unit', metric.columns.get('unit', input.columns.unit))
+            if on_events else none,
     )) }}
 {% endmacro %}
 

@@ -64,5 +64,5 @@
 {# An item of an `order by` that sorts the same way on every engine. #}
 {% macro _as_sort_key(column) %}
     {% set is_text = column.family == 'text' %}
-    {{ return((ab_shrinkage._by_code_point(ab_shrinkage._cast_to('text', column.sql)) if is_text else column.sql) ~ ' nulls last') }}
+    {{ return((ab_shrinkage._by_code_point(ab_shrinkage._cast_to('text', column.sql)) if is_text else column.sql) ~ ' asc nulls last') }}
 {% endmacro %}

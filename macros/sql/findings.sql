@@ -12,7 +12,7 @@
             {% do pieces.append('coalesce(' ~ sql ~ ", '(null)')") %}
         {% endif %}
     {% endfor %}
-    {{ return(pieces | join('\n        || ')) }}
+    {{ return(pieces | join('\n    || ')) }}
 {% endmacro %}
 
 {# A finding's severity, after `shrinkage__severity`. #}

@@ -6,10 +6,14 @@ with effects as (
     where dimension <> ''
 ),
 
-posteriors as ({{ ab_shrinkage._select_posteriors() }}),
+unranked_posteriors as ({{ ab_shrinkage._select_posteriors() }}),
 
-ranks as (
-    select * from {{ ref('int_shrinkage__ranks') }}
+raw_ranks as (
+    select * from {{ ref('int_shrinkage__raw_ranks') }}
+),
+
+pools as (
+    select * from {{ ref('int_shrinkage__pools') }}
 ),
 
 designs as (
@@ -20,18 +24,38 @@ build as (
     select * from {{ ref('int_shrinkage__build') }}
 ),
 
+gains as (
+    select
+        unranked_posteriors.*,
+        pools.direction * unranked_posteriors.shrunk_effect as shrunk_gain
+    from unranked_posteriors
+    inner join pools
+        on
+            unranked_posteriors.experiment_id = pools.experiment_id
+            and unranked_posteriors.metric = pools.metric
+            and unranked_posteriors.arm = pools.arm
+            and unranked_posteriors.dimension = pools.dimension
+),
+
+posteriors as (
+    select
+        *,
+        {{ ab_shrinkage._rank_in_pool('shrunk_gain') | indent(4) }} as shrunk_rank
+    from gains
+),
+
 joined as {{ computed_once }}(
     select
         effects.*,
-        ranks.raw_rank,
-        ranks.shrunk_rank,
-        ranks.p_bonferroni,
-        ranks.p_fdr,
-        ranks.segment is null as is_oversized,
+        raw_ranks.raw_rank,
+        raw_ranks.p_bonferroni,
+        raw_ranks.p_fdr,
+        raw_ranks.segment is null as is_oversized,
         posteriors.model_se,
         posteriors.target_effect,
         posteriors.shrinkage_factor,
         posteriors.shrunk_effect,
+        posteriors.shrunk_rank,
         posteriors.posterior_se,
         posteriors.prob_positive,
         posteriors.prob_above_pool,
@@ -50,7 +74,7 @@ joined as {{ computed_once }}(
         build.power_z,
         build.has_python,
         coalesce(posteriors.method, build.method) as method,
-        {{ ab_shrinkage._shared_build_id(['effects', 'posteriors', 'ranks']) }} as shared_build_id,
+        {{ ab_shrinkage._shared_build_id(['effects', 'posteriors']) }} as shared_build_id,
         case
             when effects.scale = 'relative'
                 then effects.control_mean * {{ ab_shrinkage._exp_less_one('posteriors.shrunk_effect') }}
@@ -76,13 +100,13 @@ joined as {{ computed_once }}(
             and effects.arm = posteriors.arm
             and effects.dimension = posteriors.dimension
             and effects.segment = posteriors.segment
-    left join ranks
+    left join raw_ranks
         on
-            effects.experiment_id = ranks.experiment_id
-            and effects.metric = ranks.metric
-            and effects.arm = ranks.arm
-            and effects.dimension = ranks.dimension
-            and effects.segment = ranks.segment
+            effects.experiment_id = raw_ranks.experiment_id
+            and effects.metric = raw_ranks.metric
+            and effects.arm = raw_ranks.arm
+            and effects.dimension = raw_ranks.dimension
+            and effects.segment = raw_ranks.segment
 ),
 
 sized as {{ computed_once }}(

@@ -2,8 +2,7 @@
 models:
   - name: int_shrinkage__posteriors
     description: >
-      One row per row of int_shrinkage__estimates: the segment's shrunk effect and its pool's fit, on the scale that
-      is analysed.
+      One row per segment that could be shrunk, with its pool's fit, on the scale that is analysed.
     config: &always
       materialized: table
       enabled: >-
@@ -11,7 +10,7 @@ models:
         and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
 
   - name: int_shrinkage__programme
-    description: One row per row of int_shrinkage__toplines, shrunk toward the metric's other experiments.
+    description: One row per experiment, metric and arm that could be shrunk toward the metric's other experiments.
     config: *always
 
   - name: int_shrinkage__priors

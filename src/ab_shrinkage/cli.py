@@ -46,6 +46,9 @@ def report(experiment: str | None, output: Path, **dbt_options: str | None) -> N
 
     tables = source.read_tables(experiment, dbt_options)
     experiments = page.experiments(tables)
+    for finding in tables["checks"]:
+        if finding["check_name"] == "no_inputs":
+            click.echo(finding["message"], err=True)
     quick = len(tables["pools"]) < 50
     with click.progressbar(
         experiments, label="Drawing", hidden=quick, file=click.get_text_stream("stderr")

@@ -11,6 +11,7 @@ from ab_shrinkage.stats import methods
 from ab_shrinkage.stats.segments import MOST_SEGMENTS
 
 UNITS = {"kind": "units", "table": raw("users"), "arm": "arm", "metrics": {"m": {"type": "mean", "column": "spend"}}}
+EVENTS = {"type": "mean", "table": raw("users"), "at": "t"}
 
 
 def with_metric(**keys):
@@ -51,6 +52,17 @@ def users(new_project):
         ),
         (UNITS | {"table": raw("unloaded")}, "test.table is 'raw.unloaded', which is not in the warehouse"),
         (UNITS | {"table": "usres"}, "'usres'"),
+        (UNITS | {"table": "{{ ref('users') }}"}, "Give the bare name of a model"),
+        (UNITS | {"where": "arm <> '{{ var(\"skip\") }}'"}, 'test.where holds the Jinja {{ var("skip") }}'),
+        (UNITS | {"where": "{% if true %}spend > 0{% endif %}"}, "test.where holds the Jinja {% if"),
+        (
+            UNITS | {"kind": "exposures", "unit": "u", "at": "t", "metrics": {"m": EVENTS | {"where": "{{ 'x' }}"}}},
+            "test.metrics.m.where holds the Jinja",
+        ),
+        (
+            {"kind": "effects", "table": raw("users"), "control": "old"},
+            "test.control has no meaning for `kind: effects`",
+        ),
         ({"kind": "summaries", "table": raw("users")}, "test.table needs one column 'experiment_id'"),
     ],
 )
@@ -68,6 +80,11 @@ def test_a_wrong_input(users, spec, message):
 )
 def test_a_wrong_setting(users, settings, message):
     assert message in users.build({"test": UNITS}, passes=False, **settings).output
+
+
+def test_braces_that_are_not_jinja_stay_in_a_filter(users):
+    users.build({"test": UNITS | {"where": "typed not like '{%' and typed <> '{{1,2},{3,4}}' and spend > 0"}})
+    assert users.row("experiments").control_units == 2
 
 
 def test_a_seed_saved_with_semicolons(project):
@@ -90,8 +107,15 @@ def test_a_project_compiles_before_its_tables_exist_and_keeps_its_own_macros(pro
 
 
 def test_the_dbt_package_and_the_library_agree():
-    settings = (ROOT / "macros" / "config" / "settings.sql").read_text()
+    settings = (ROOT / "macros" / "spec" / "settings.sql").read_text()
     assert f"'version': '{ab_shrinkage.__version__}'" in settings
     assert f'version: "{ab_shrinkage.__version__}"' in (ROOT / "dbt_project.yml").read_text()
     assert str(sorted(methods.NAMES)) in settings
     assert re.search(rf"'most_segments': {MOST_SEGMENTS}\b", settings)
+
+
+def test_the_sql_and_the_yaml_agree_on_where_python_runs():
+    files = ROOT / "macros" / "spec" / "settings.sql", ROOT / "python_models" / "python" / "_python.yml"
+    lists = [found for file in files for found in re.findall(r"\['duckdb'.*?\]", file.read_text())]
+    assert (len(lists), len(set(lists))) == (4, 1)
+    assert [name for name in methods.NAMES if methods.named(name).learns] == ["portfolio"]

@@ -113,7 +113,7 @@ def test_the_cloud_settings_reach_the_python_models(project):
         project.settings = example
         nodes = json.loads((project.configure().dbt("parse").path / "target" / "manifest.json").read_text())["nodes"]
         packages = [node["config"]["packages"] for node in nodes.values() if node.get("language") == "python"]
-        assert packages == [example["models"]["ab_shrinkage"]["python"]["+packages"]] * 5
+        assert packages == [example["models"]["ab_shrinkage"]["python"]["+packages"]] * 2
 
 
 def test_extras_links_and_checks_exist():
@@ -121,9 +121,7 @@ def test_extras_links_and_checks_exist():
     assert set(",".join(re.findall(r'\[([a-z,]+)\]"', "".join(blocks("sh")))).split(",")) <= set(extras)
     for page in PAGES:
         assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text())), page
-    known = (
-        (ROOT / "macros" / "config" / "settings.sql").read_text().partition("macro check_names")[2].partition("]")[0]
-    )
+    known = (ROOT / "macros" / "spec" / "settings.sql").read_text().partition("macro _check_names")[2].partition("]")[0]
     assert set(re.findall(r"^\| `(\w+)`", (ROOT / "docs" / "checks.md").read_text(), re.M)) == set(
         re.findall(r"'(\w+)'", known)
     )

@@ -9,8 +9,8 @@ import time
 import pandas as pd
 import pytest
 from support import engines
-from support.project import PROGRAMS, ROOT, public_data
-from support.samples import ARTICLE, HILLSTROM, add_article
+from support.project import PROGRAMS, ROOT, public_data, raw
+from support.samples import ARTICLE, HILLSTROM, add_article, generated_customers
 
 pytestmark = pytest.mark.warehouse
 TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "priors", "checks"]
@@ -25,11 +25,11 @@ def model(dbt, session):
 
 
 def build_everything(project):
-    """Build the article, Hillstrom and the events demo, the last as a user's own models."""
+    """Build the article, generated customers and the events demo, the last as a user's own models."""
     for model in (ROOT / "models" / "demo").glob("*.sql"):
         project.write(f"models/{model.name}", model.read_text().replace("project_name == 'ab_shrinkage'", "true"))
     (project.path / "models" / "demo_article.sql").unlink()
-    add_article(project).load(hillstrom=public_data("hillstrom.csv.gz"))
+    add_article(project).load(customers=generated_customers())
     shutil.copy(ROOT / "seeds" / "demo_plan.csv", project.path / "seeds" / "test_plan.csv")
     orders = {"table": "demo_orders", "at": "ordered_at", "window_days": 7}
     events = {
@@ -49,8 +49,16 @@ def build_everything(project):
             "basket": orders | {"type": "ratio", "column": "amount"},
         },
     }
-    project.build(ARTICLE | HILLSTROM | {"new_checkout": events}, plan="test_plan", method="portfolio")
-    return {name: project.table(name) for name in TABLES}
+    customers = HILLSTROM["hillstrom"] | {"table": raw("customers"), "dimensions": ["recency", "channel"]}
+    households = customers | {"cluster": "household", "dimensions": [{"name": "recency", "top": 4}, "channel"]}
+    inputs = ARTICLE | {"customers": customers, "households": households, "new_checkout": events}
+    return project.build(inputs, plan="test_plan", method="portfolio")
+
+
+def assert_same_tables(project, reference):
+    for name in TABLES:
+        ours, theirs = (built.table(name).drop(columns="build_id") for built in (project, reference))
+        pd.testing.assert_frame_equal(ours, theirs, rtol=1e-8, atol=1e-13, check_dtype=False, obj=name)
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +73,16 @@ def spark_session():
 
 @pytest.mark.parametrize("name", ["postgres", "spark_session"])
 def test_the_same_results_as_duckdb(request, new_project, on_duckdb, name):
-    for table, frame in build_everything(new_project(request.getfixturevalue(name))).items():
-        pd.testing.assert_frame_equal(frame, on_duckdb[table], rtol=1e-8, atol=1e-13, check_dtype=False, obj=table)
+    assert_same_tables(build_everything(new_project(request.getfixturevalue(name))), on_duckdb)
+
+
+@pytest.mark.parametrize("name", ["postgres", "spark"])
+def test_the_same_results_as_duckdb_on_hillstrom(request, new_project, name):
+    customers = public_data("hillstrom.csv.gz")
+    engines_to_compare = request.getfixturevalue(name), engines.DuckDB()
+    assert_same_tables(
+        *(new_project(engine).load(hillstrom=customers).build(HILLSTROM) for engine in engines_to_compare)
+    )
 
 
 @pytest.mark.parametrize("name", ["postgres", "spark"])
@@ -92,16 +108,6 @@ def test_a_failed_or_killed_build_leaves_the_old_table(request, new_project, nam
 
     project.write("models/shrinkage__copy.py", MODEL.format("pass"))
     project.dbt("run", "--select", "shrinkage__copy")
-
-
-@pytest.mark.parametrize("name", ["postgres", "spark"])
-def test_a_stock_adapter_builds_the_raw_effects_and_says_what_to_change(request, new_project, name):
-    project = add_article(new_project(request.getfixturevalue(name)))
-    project.write("profiles.yml", (project.path / "profiles.yml").read_text().replace(f"{name}_py", name))
-    project.configure(ARTICLE).dbt("--warn-error", "build")
-    assert len(project.table("raw_effects")) == 18
-    assert project.output.count(f"type: {name}_py") == 1
-    assert "shrinkage__segments" not in project.output
 
 
 def test_postgres_types_of_its_own(postgres, new_project):

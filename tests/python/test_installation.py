@@ -5,7 +5,7 @@ import sys
 
 import duckdb
 import pytest
-from support.project import PROGRAMS, ROOT, run
+from support.project import PROGRAMS, ROOT, run, run_dbt_here
 from support.samples import ARTICLE, add_article
 
 MEND = "pip install ./dbt_packages/ab_shrinkage"
@@ -94,13 +94,15 @@ def test_the_demos_data_tests_catch_what_they_should(demo, change, failing):
     shutil.copy(demo / "built", demo / "demo.duckdb")
     with duckdb.connect(demo / "demo.duckdb") as connection:
         connection.execute(change)
-    lines = run(PROGRAMS / "dbt", "test", cwd=demo).stdout.splitlines()
+    lines = run_dbt_here("test", "--select", "test_type:data", cwd=demo).stdout.splitlines()
     assert sum(" PASS " in line or " FAIL " in line for line in lines) == 8
     assert sorted(line.split()[6] for line in lines if " FAIL " in line) == failing
 
 
 @pytest.fixture(scope="module")
 def demo(checkout):
-    succeeds(PROGRAMS / "dbt", "--warn-error", "build", cwd=checkout)
+    output = succeeds(PROGRAMS / "dbt", "--warn-error", "build", cwd=checkout)
+    written = sum(file.read_text().count("\n    model: ") for file in ROOT.glob("models/**/*.yml"))
+    assert f" {written} unit tests," in output
     shutil.copy(checkout / "demo.duckdb", checkout / "built")
     return checkout

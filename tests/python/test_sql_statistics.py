@@ -1,10 +1,12 @@
-"""The statistics that SQL approximates, against SciPy."""
+"""The statistics that are in SQL, against SciPy."""
 
 import itertools
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 from support.project import raw
@@ -52,3 +54,52 @@ def test_impact_follows_the_plan(project):
     assert (impact.shipped, impact.left_out, impact.scale) == (2, 1, "relative")
     assert impact.raw_total == pytest.approx(0.9 * 1.264 - 1)
     assert impact.shrunk_total == pytest.approx((1 + shipped.shrunk_effect / 0.1).prod() - 1)
+
+
+def test_the_mismatch_p_value_for_any_number_of_arms(engine, new_project):
+    random = np.random.default_rng(0)
+    counts = {
+        f"{arms:04} {skew}": random.multinomial(4000 * arms, random.dirichlet(np.full(arms, 4000 / skew)))
+        for arms in (2, 3, 4, 5, 8, 31, 400)
+        for skew in (1e-6, 0.2, 1, 5, 40, 400)
+    } | {"even": np.array([500, 500, 500])}
+    arms = pd.concat(
+        pd.DataFrame({"experiment_id": name, "metric": "m", "arm": range(len(units)), "units": units, "conversions": 9})
+        for name, units in counts.items()
+    )
+    project = (
+        new_project(engine).load(arms=arms).build({"tests": {"kind": "summaries", "table": raw("arms"), "control": 0}})
+    )
+    ours = project.table("experiments", arm="1").set_index("experiment_id").loc[list(counts)]
+    expected = np.array([stats.chisquare(units).pvalue for units in counts.values()])
+    assert_allclose(ours.srm_p_value, expected, rtol=2e-8, atol=1e-290)
+    assert list(ours.is_trusted) == list(expected >= 0.001)
+
+
+EFFECTS_ON_PAPER = {
+    None: None,
+    "zero": 0.0,
+    "tiny": -1e-30,
+    "small": 0.06 - 0.05,
+    "as small": 0.03 - 0.02,
+    "huge": 1e30,
+}
+POOL = st.lists(st.tuples(st.sampled_from(list(EFFECTS_ON_PAPER)), st.sampled_from([0.004, 0.005, 1.0])), min_size=1)
+
+
+@settings(max_examples=2)
+@given(pools=st.lists(POOL, min_size=40, max_size=40), better=st.sampled_from(["lower", "higher"]))
+def test_ranks_and_corrections_match_scipy(new_project, pools, better):
+    given = pd.DataFrame(
+        (f"{pool:02}", f"{segment:03}", EFFECTS_ON_PAPER[name], se)
+        for pool, segments in enumerate([*pools, [("small", 1.0), ("as small", 1.0), ("zero", 1.0)]])
+        for segment, (name, se) in enumerate(segments)
+    ).set_axis(["experiment_id", "segment", "effect", "standard_error"], axis=1)
+    spec = {"kind": "effects", "table": raw("given"), "metrics": {"m": {"better": better}}}
+    rows = new_project().load(given=given.assign(metric="m", dimension="d")).build({"given": spec}).table("segments")
+    assert rows.loc[given.effect.isna(), ["raw_rank", "shrunk_rank", "p_fdr", "p_bonferroni"]].isna().all(axis=None)
+    for _, pool in rows.dropna(subset="raw_effect").groupby("experiment_id"):
+        on_paper = pool.raw_effect.map(lambda effect: float(f"{effect:.6g}"))
+        assert_allclose(pool.raw_rank, stats.rankdata(on_paper if better == "lower" else -on_paper, "min"))
+        assert_allclose(pool.p_fdr, stats.false_discovery_control(pool.p_value))
+        assert_allclose(pool.p_bonferroni, np.minimum(len(pool) * pool.p_value, 1))

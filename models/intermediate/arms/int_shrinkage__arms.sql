@@ -9,7 +9,7 @@ summary_cells as (
 ),
 
 cells as (
-    select
+    select  -- noqa: LT09
         input_name, origin, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
         arm, arm_key, is_control, scale, better, is_rate, is_proportion, is_primary, exclusion, problem,
         enrolled, assigned, units, observations,
@@ -22,7 +22,7 @@ cells as (
     from unit_cells
     union all
     -- A summary has no denominator, covariate or clusters, and its inputs may share out an experiment's rows.
-    select
+    select  -- noqa: LT09
         input_name, '' as origin, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
         arm, arm_key, is_control, scale, better, is_rate, is_rate as is_proportion, is_primary, exclusion, problem,
         units as enrolled, units as assigned, units, units as observations,

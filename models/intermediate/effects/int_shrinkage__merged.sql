@@ -8,7 +8,7 @@ reported as (
 ),
 
 all_inputs as (
-    select
+    select  -- noqa: LT09
         experiment_id, metric, arm, dimension, segment,
         input_name, margin_1, margin_2, margin_3, scale, better, is_rate, is_proportion,
         control_units, variant_units, control_count, variant_count,
@@ -22,7 +22,7 @@ all_inputs as (
         problem
     from differences
     union all
-    select
+    select  -- noqa: LT09
         experiment_id, metric, arm, dimension, segment,
         input_name, margin_1, margin_2, margin_3, scale, better, false as is_rate, false as is_proportion,
         null as control_units, null as variant_units, null as control_count, null as variant_count,

@@ -19,10 +19,6 @@ metrics as (
     select * from {{ ref('stg_shrinkage__metrics') }}
 ),
 
-build as (
-    select * from {{ ref('int_shrinkage__build') }}
-),
-
 spellings as (
     select
         experiment_id,
@@ -96,15 +92,6 @@ unknown_metrics as (
     left join found_metrics
         on metrics.input_name = found_metrics.input_name and lower(metrics.metric) = lower(found_metrics.metric)
     where not metrics.is_measured_here and found_metrics.metric is null
-),
-
-oversized as (
-    select
-        pools.*,
-        build.most_segments
-    from pools
-    cross join build
-    where pools.is_oversized
 )
 
 select
@@ -118,9 +105,10 @@ select
     all_segments as affected_rows,
     {{ ab_shrinkage._finding_message("
         Experiment '{experiment_id}': dimension '{dimension}' has {#all_segments} segments, and the limit is
-        {#most_segments}. Keep the largest with `top`, or group its values.
+        " ~ '{:,}'.format(ab_shrinkage._settings().most_segments) ~ ". Keep the largest with `top`, or group its values.
     ") }} as message
-from oversized
+from pools
+where is_oversized
 union all
 select
     'label_case' as check_name,

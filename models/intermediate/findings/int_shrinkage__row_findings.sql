@@ -14,21 +14,21 @@ effects as (
 ),
 
 impossible_rows as (
-    select
+    select  -- noqa: LT09
         input_name, experiment_id, metric, arm, dimension, segment,
         problem,
         greatest(enrolled, 1) as affected
     from arms
     where is_primary and has_impossible_counts
     union all
-    select
+    select  -- noqa: LT09
         input_name, experiment_id, metric, arm, dimension, segment,
         problem,
         1 as affected
     from reported_effects
     where problem is not null
     union all
-    select
+    select  -- noqa: LT09
         input_name, experiment_id, metric, arm, dimension, segment,
         status as problem,
         copies as affected

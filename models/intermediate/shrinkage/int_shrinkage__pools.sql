@@ -16,6 +16,7 @@ pools as (
         confidence,
         build_id,
         min(scale) as scale,
+        min(direction) as direction,
         count(*) as all_segments
     from effects
     group by experiment_id, metric, arm, dimension, confidence, build_id
@@ -27,6 +28,7 @@ select
     pools.arm,
     pools.dimension,
     pools.scale,
+    pools.direction,
     pools.all_segments,
     pools.all_segments > build.most_segments as is_oversized,
     pools.confidence,

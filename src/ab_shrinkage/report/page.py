@@ -53,12 +53,14 @@ def render(tables: Tables, listed: Sequence[Experiment], progress: Iterable[Expe
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(units=units, forest=forest, confidence=tables["settings"][0]["confidence"])
+    [build] = tables["build"]
+    templates.globals.update(units=units, forest=forest, confidence=build["confidence"])
     names = {experiment.name for experiment in listed}
     return templates.get_template("report.html").render(
         listed=listed,
         progress=progress,
-        method=tables["settings"][0]["method"],
+        method=build["method"],
+        build_id=build["build_id"],
         other_findings=[row for row in tables["checks"] if row["experiment_id"] not in names],
         impact=sorted(tables["impact"], key=lambda row: row["metric"]),
         backtest=sorted(tables["backtest"], key=lambda row: (row["metric"], row["error"])),

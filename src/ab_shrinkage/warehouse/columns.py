@@ -32,10 +32,10 @@ def groups(table: pa.Table, names: Sequence[str]) -> Codes:
     return dense_codes(*(levels(table, name) for name in names))
 
 
-def beside(table: pa.Table, keys: Sequence[str], values: Mapping[str, Floats]) -> pa.Table:
+def beside(keys: pa.Table, values: Mapping[str, Floats]) -> pa.Table:
     """Put results beside their keys. What is not finite becomes null."""
     types = {"q_df": np.int64, "is_outlier": np.bool_}
-    columns = {name: table[name].cast(pa.string()) for name in keys}
+    columns = {name: keys[name].cast(pa.string()) for name in keys.column_names}
     for name, value in values.items():
         missing = ~np.isfinite(value)
         columns[name] = pa.array(

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ab_shrinkage.stats import design_errors, methods, shrinkage, thin
 from ab_shrinkage.stats.arms import Arms
-from ab_shrinkage.stats.arrays import LARGEST, Codes, Columns, Flags, dense_codes
+from ab_shrinkage.stats.arrays import LARGEST, Codes, Flags, dense_codes
 from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
 from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, shrink_experiments
@@ -41,20 +41,24 @@ def priors(estimates: pa.Table, settings: Settings) -> pa.Table:
 
 
 def posteriors(estimates: pa.Table, priors: pa.Table, settings: Settings) -> pa.Table:
-    """Shrink every segment. Each row also carries its pool's fit."""
+    """Shrink every segment that has an effect and a standard error. Each row also carries its pool's fit."""
     everything = _segments(estimates)
-    usable = _usable_rows(estimates, everything)
-    segments = everything.take(usable)
-    learned = _priors_by_code(priors, estimates, everything.metric)
+    rows = _usable_rows(estimates, everything)
+    segments = everything.take(rows)
+    learned = _priors_by_code(priors, estimates, everything.metric) if settings.method.learns else {}
     by_segment, by_pool = shrinkage.shrink(segments, settings.method, learned, settings.confidence)
 
-    columns = _scattered(by_segment, usable, estimates.num_rows)
-    columns["model_se"] = np.sqrt(everything.variance)
-    columns |= _scattered({name: values[segments.pool] for name, values in by_pool.items()}, usable, estimates.num_rows)
-    columns["type_s_rate"], columns["type_m_ratio"] = design_errors.type_s_and_m(
-        columns["shrunk_effect"], columns["model_se"], settings.confidence
-    )
-    return with_constant(beside(estimates, (*_POOL_KEYS, "segment"), columns), "method", settings.method_name)
+    model_se = np.sqrt(segments.variance)
+    type_s, type_m = design_errors.type_s_and_m(by_segment["shrunk_effect"], model_se, settings.confidence)
+    columns = {
+        **by_segment,
+        **{name: values[segments.pool] for name, values in by_pool.items()},
+        "model_se": model_se,
+        "type_s_rate": type_s,
+        "type_m_ratio": type_m,
+    }
+    keys = estimates.select([*_POOL_KEYS, "segment"]).take(rows)
+    return with_constant(beside(keys, columns), "method", settings.method_name)
 
 
 def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
@@ -66,7 +70,7 @@ def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
     rows = _in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
     shrunk = shrink_experiments(effect[rows], se[rows] ** 2, metric[rows], settings.confidence)
-    return beside(toplines, _TOPLINE_KEYS, _scattered(shrunk, rows, toplines.num_rows))
+    return beside(toplines.select(_TOPLINE_KEYS).take(rows), shrunk)
 
 
 def backtest(estimates: pa.Table) -> pa.Table:
@@ -104,13 +108,6 @@ def _usable_rows(estimates: pa.Table, segments: Segments) -> Codes:
 def _in_order(wanted: Flags, key: Codes) -> Codes:
     rows = np.flatnonzero(wanted)
     return rows[np.argsort(key[rows])]
-
-
-def _scattered(columns: Columns, rows: Codes, size: int) -> Columns:
-    full = {name: np.full(size, np.nan) for name in columns}
-    for name, values in columns.items():
-        full[name][rows] = values
-    return full
 
 
 def _metrics(estimates: pa.Table) -> Iterator[tuple[tuple[str, str], Segments]]:

@@ -60,6 +60,8 @@ def test_reading_columns(built):
     b = built.table("segments", experiment_id="B").set_index("segment")
     assert (b.raw_rank["organic mobile web"], b.shrunk_rank["organic mobile web"]) == (3, 2)
     assert list(b.index[b.is_outlier]) == list(b.index[b.verdict == "worse"]) == ["social mobile web"]
+    assert b.verdict["iOS app"] == "better"
+    assert list(b.verdict == "better") == list(b.shrunk_low > 0)
     assert_allclose(b.p_fdr, stats.false_discovery_control(b.p_value))
     assert_allclose(b.p_bonferroni, (8 * b.p_value).clip(upper=1))
     assert set(built.table("segments", experiment_id="A").shrunk_rank) == {1}

@@ -1,12 +1,21 @@
 """Sparse and impossible rows, all in one build: none may take another down."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from scipy import stats
 from support.project import raw
 
 TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "backtest", "priors", "checks"]
+SHRUNK_COLUMNS = re.findall(
+    r"\w+",
+    """model_se target_effect shrinkage_factor shrunk_effect posterior_se shrunk_low shrunk_high prob_positive
+    prob_above_pool shrunk_rank is_outlier type_s_rate type_m_ratio units_needed days_needed shrunk_total
+    pooled_effect pooled_se q q_df q_p_value tau2 tau tau_low tau_high i2""",
+)
 SOUND = [
     ("a", "control", 1000, 100),
     ("a", "variant", 1000, 130),
@@ -28,6 +37,9 @@ SUMMARIES = {
     "few_units": MEANS + segment((2, None, 2.0, 1.0), (2, None, 3.0, 1.0)),
     "no_variance": MEANS + segment((50, None, 2.0), (50, None, 3.0)),
     "no_mean": MEANS + segment((50,), (50, None, 3.0, 1.0)),
+    "mean_not_positive": MEANS + segment((50, None, -2.0, 1.0), (50, None, 3.0, 1.0)),
+    "no_segments": segment((0, 0), (0, 0)),
+    "no_arm": [*SOUND, ("a", None, 7, 1)],
     "one_segment": segment((1000, 100), (1000, 130)),
     "too_many_conversions": SOUND + segment((10, 11), (10, 1)),
     "negative_units": SOUND + segment((-10, 1), (10, 1)),
@@ -68,6 +80,7 @@ EFFECTS = {
     "negative_se": [("x", 1.0, -1.0)],
     "zero_se": [("x", 1.0, 0.0)],
     "no_se": [("x", 1.0, None)],
+    "no_effect": [("x", None, 1.0)],
     "repeated_effect": [("x", 1.0, 1.0), ("x", 2.0, 1.0)],
     "extreme": [("x", 1e12, 1e-9), ("y", 1e-200, 1e12)],
     "crowded": [(f"s{number}", 0.1, 1.0) for number in range(9999)],
@@ -90,7 +103,8 @@ def built(engine, new_project):
     summaries = pd.DataFrame(
         [dict(zip(columns, (name, *row), strict=False)) for name, rows in SUMMARIES.items() for row in rows]
     )
-    summaries = summaries.assign(metric="m", dimension="d")
+    metric = np.where(summaries.experiment_id == "mean_not_positive", "lift", "m")
+    summaries = summaries.assign(metric=metric, dimension="d")
     short = summaries.query("experiment_id == 'skewed'").head(2).assign(dimension="short")
     effects = pd.DataFrame(
         [(name, *row) for name, rows in EFFECTS.items() for row in [("a", 1.0, 1.0), ("b", 3.0, 1.0), *rows]],
@@ -120,13 +134,16 @@ def built(engine, new_project):
         "spend": {"type": "mean", "column": "spend"},
     }
     plan = pd.DataFrame(PLAN, columns=["experiment_id", "arm", "is_control", "share"])
-    project = new_project(engine).load(summaries=pd.concat([summaries, short]), effects=effects, units=units, plan=plan)
+    project = new_project(engine)
+    project.loaded = {"summaries": pd.concat([summaries, short]), "effects": effects, "units": units, "plan": plan}
+    project.variables = {"plan": raw("plan"), "method": "portfolio", "severity": {"mostly_missing": "error"}}
+    declared = {"mm": {"better": "lower"}, "lift": {"scale": "relative"}}
     inputs = {
-        "summaries": {"kind": "summaries", "table": raw("summaries"), "metrics": {"mm": {"better": "lower"}}},
+        "summaries": {"kind": "summaries", "table": raw("summaries"), "metrics": declared},
         "effects": {"kind": "effects", "table": raw("effects")},
         "units": by_unit,
     }
-    project.build(inputs, passes=False, plan=raw("plan"), method="portfolio", severity={"mostly_missing": "error"})
+    project.load(**project.loaded).build(inputs, passes=False, **project.variables)
     assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
     project.inputs = inputs
     project.cached = {name: project.table(name) for name in TABLES}
@@ -155,6 +172,7 @@ def findings(built, experiment, *severities):
         ("no_variance", "no_variance", True),
         ("zero_se", "no_variation", True),
         ("no_se", "no_variance", True),
+        ("no_effect", "no_effect", False),
     ],
 )
 def test_a_sparse_segment_keeps_its_row(built, experiment, status, has_effect):
@@ -202,6 +220,23 @@ def test_a_pool_of_one_keeps_its_raw_effect(built):
     assert (row.shrunk_low, row.shrunk_high) == (row.raw_low, row.raw_high)
 
 
+def test_no_lift_from_a_negative_mean_but_the_difference_is_still_tested(built):
+    segments = rows(built, "segments", "mean_not_positive").set_index("segment")
+    assert segments.status.to_dict() == {"a": "ok", "b": "ok", "x": "mean_not_positive"}
+    assert segments.loc["x", ["raw_effect", "raw_low", "shrunk_effect"]].isna().all()
+    assert segments.p_value.x == pytest.approx(2 * stats.t.sf(25, 98), rel=0.01)
+
+
+def test_a_pool_with_nothing_to_shrink(built):
+    [pool] = rows(built, "pools", "no_segments").itertuples()
+    assert (pool.status, pool.segments, pool.segments_left_out) == ("no_segments", 0, 1)
+
+
+def test_a_row_with_no_arm_is_counted_and_is_not_the_control(built):
+    assert set(rows(built, "segments", "no_arm").status) == {"ok"}
+    assert list(rows(built, "checks", "no_arm").query("check_name == 'null_ids'").affected_rows) == [7]
+
+
 def test_an_experiment_needs_both_arms(built):
     assert set(rows(built, "segments", "no_control").status) == findings(built, "no_control", "error") == {"no_control"}
     assert list(rows(built, "segments", "only_control").status) == ["one_arm"]
@@ -242,6 +277,7 @@ def test_null_ids_are_counted(built, experiment):
 def test_a_mismatch_is_untrusted(built):
     assert findings(built, "uneven", "warn") == findings(built, "broken_split", "error") == {"sample_ratio_mismatch"}
     assert findings(built, "broken_split", "warn") == {"unplanned_arm"}
+    assert set(rows(built, "segments", "uneven").verdict) == set(rows(built, "experiments", "uneven").status)
     assert set(rows(built, "segments", "uneven").verdict) == {"untrusted"}
     assert rows(built, "checks", "planned_uneven").empty
     assert findings(built, "skewed", "warn") == {"dimension_mismatch", "dimension_totals"}
@@ -264,6 +300,33 @@ def test_other_findings(built):
     assert list(built.cached["checks"].query("check_name == 'unknown_metric'").metric) == ["mm"]
     assert built.cached["checks"][["message", "affected_rows"]].notna().all(axis=None)
     assert "[error] invalid_plan: In the plan, arm 'control' of experiment 'typo'" in built.output
+
+
+def test_without_python_every_table_is_built_and_every_check_runs(built, new_project):
+    """Postgres and Spark use dbt's own adapter here. The shrunk columns are null, and nothing else changes."""
+    project, name = new_project(built.engine).load(**built.loaded), built.engine.name
+    project.write("profiles.yml", (project.path / "profiles.yml").read_text().replace(f"{name}_py", name))
+    project.build(built.inputs, passes=False, python=name != "duckdb", backtest=True, **built.variables)
+    assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
+    assert project.output.count("shrinkage__python is false" if name == "duckdb" else f"type: {name}_py") == 1
+
+    for table in TABLES:
+        ours, with_python = project.table(table), built.cached[table]
+        assert list(ours.columns) == list(with_python.columns)
+        if table in ("backtest", "priors"):
+            assert ours.empty
+            continue
+        if table == "checks":
+            ours, with_python = (
+                found.query("check_name != 'worse_segment'").sort_values("message", ignore_index=True)
+                for found in (ours, with_python)
+            )
+        shrunk = [column for column in ours if column in SHRUNK_COLUMNS]
+        assert ours[shrunk].isna().all(axis=None)
+        same = ours.columns.difference([*shrunk, "status", "verdict", "segments", "segments_left_out", "build_id"])
+        pd.testing.assert_frame_equal(ours[same], with_python[same], obj=table)
+        if table not in ("raw_effects", "checks"):
+            assert set(ours.status[with_python.status == "ok"]) <= {"no_python"} <= set(ours.status)
 
 
 def test_no_cell_is_nan_and_no_rows_at_all_keep_every_type(built):

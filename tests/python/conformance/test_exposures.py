@@ -18,6 +18,7 @@ METRICS = {
     "basket": ORDERS | {"type": "ratio", "column": "amount"},
     "cuped": ORDERS | {"type": "mean", "column": "amount", "covariate_days": 5},
     "tips": ORDERS | {"type": "mean", "column": "tip", "missing": "drop"},
+    "soon": ORDERS | {"type": "mean", "delay_days": 0.5, "window_days": 1.50001},
 }
 
 
@@ -61,6 +62,7 @@ def tables():
             "is_test": random.random(9000) < 0.2,
         }
     )
+    orders.loc[orders.index[:12], "ordered_at"] = None
     return {"log": log, "history": history, "orders": orders}
 
 
@@ -76,6 +78,7 @@ def built(engine, new_project, tables):
     }
     dimensions = ["platform", {"name": "tier", "history": raw("history")}]
     project = new_project(engine).load(**tables)
+    project.write("models/shrinkage__rows.sql", "select * from {{ ab_shrinkage.unit_rows('log') }}")
     project.configure(
         {"log": log | {"as_of": "2026-03-31T02:00:00+02:00", "dimensions": dimensions, "metrics": METRICS}}
     )
@@ -114,13 +117,14 @@ def measured(entered, tables):
         sales=total("one", 0, key="seller", rows=orders.drop(columns="user_id")),
         revenue=total("amount", 0, 7),
         tips=total("tip", 0),
+        soon=total("one", 0.5, 2.00001),
         spent=total("amount", 0),
         before=total("amount", -5, 0),
     )
 
 
 @pytest.mark.parametrize("dimension", ["platform", "tier"])
-@pytest.mark.parametrize("metric", ["bought", "retained", "orders", "sales", "revenue", "tips"])
+@pytest.mark.parametrize("metric", ["bought", "retained", "orders", "sales", "revenue", "tips", "soon"])
 def test_counts_and_means(built, measured, metric, dimension):
     expected = measured.groupby(["test", dimension, "arm"])[metric].agg(["count", "mean"]).unstack()
     rows = built.table("segments", metric=metric, dimension=dimension)
@@ -150,11 +154,48 @@ def test_every_unit_is_analysed_or_counted(built, tables, entered):
     assert (crossed.affected_rows, crossed.severity) == (len(entered.query("test == 'one' and arms > 1")), "warn")
 
 
+def test_units_with_undated_events_are_counted(built, tables, measured):
+    undated = tables["orders"].user_id[tables["orders"].ordered_at.isna()]
+    found = built.row("checks", check_name="undated_events", experiment_id="one", metric="orders")
+    assert (found.severity, found.affected_rows) == (
+        "warn",
+        measured.query("test == 'one'").user_id.isin(undated).sum(),
+    )
+    assert found.affected_rows > 0
+
+
+def test_unit_rows_show_what_was_counted_for_each_unit(built, measured):
+    rows = built.table("rows", exclusion=None).sort_values(["experiment_id", "unit_id"], ignore_index=True)
+    expected = measured.sort_values(["test", "user_id"], ignore_index=True)
+    assert rows[["experiment_id", "unit_id", "platform", "tier"]].values.tolist() == (
+        expected[["test", "user_id", "platform", "tier"]].values.tolist()
+    )
+    assert list(rows.arm.str.lower()) == list(expected.arm)
+    assert list(rows.exposed_at) == list(expected.seen_at)
+    plain = {name: name for name in ("bought", "retained", "orders", "sales", "revenue", "tips")}
+    for ours, theirs in (plain | {"basket": "spent", "basket__per": "orders", "cuped__covariate": "before"}).items():
+        assert_allclose(rows[ours], expected[theirs], rtol=1e-12)
+
+
+def test_unit_rows_give_the_reasons_that_the_findings_count(built):
+    rows, found = built.table("rows", experiment_id="one"), built.table("checks", experiment_id="one")
+    for metric, reason in {"revenue": "open_windows", "tips": "dropped_nulls"}.items():
+        reasons = found[found.check_name.isin(["null_ids", "not_yet_exposed", "several_arms", reason])]
+        reasons = reasons[reasons.metric.isna() | (reasons.metric == metric)]
+        assert len(reasons) == 4
+        assert rows[f"{metric}__exclusion"].value_counts().to_dict() == dict(
+            reasons[["check_name", "affected_rows"]].values
+        )
+        assert rows[metric].isna().equals(rows[f"{metric}__exclusion"].notna())
+
+
 def test_the_log_gives_the_tests_length(built):
     rows = built.table("segments", experiment_id="one", metric="orders")
     assert_allclose(rows.days_needed, np.ceil(2 * rows.units_needed * 30 / (rows.control_units + rows.variant_units)))
 
 
-def test_an_event_table_is_read_once(built):
+def test_the_scan_reads_an_event_table_once_and_uses_the_users_words(built):
     compiled = next(built.path.glob("target/compiled/**/stg_shrinkage__totals.sql")).read_text()
     assert compiled.replace('"', "").count(f"{built.schema}.orders") == 1
+    for words in ("revenue__value", "tier__raw", "exposed_at + interval '14 days'"):
+        assert words in compiled

@@ -31,6 +31,10 @@ METRICS = {
     "zeroed": {"type": "mean", "column": "score", "missing": "zero"},
     "huge": {"type": "mean", "column": "huge"},
     ODD: {"type": "mean", "column": "order"},
+    # Each of these would have the same name in SQL as another.
+    "Revenue!": {"type": "mean", "column": "orders"},
+    "7 " + "long " * 20: {"type": "mean", "column": "orders"},
+    "7 " + "long " * 21: {"type": "mean", "column": "orders_before"},
 }
 REFERENCES = {
     "revenue": tt.Mean("revenue"),
@@ -102,7 +106,10 @@ def built(engine, new_project, units):
     }
     # The missing scores arrive as NaN, not null.
     table = pa.table({name: pa.array(units[name].to_numpy()) for name in units})
-    return new_project(engine).load(units=table, typed=typed).build(inputs)
+    project = new_project(engine).load(units=table, typed=typed)
+    project.write("models/shrinkage__rows.sql", "select units.* from {{ ab_shrinkage.unit_rows('audited') }} as units")
+    audited = {"capped": METRICS["capped"], "dropped": METRICS["dropped"], "country": METRICS["bought"]}
+    return project.build(inputs | {"audited": inputs["clustered"] | {"metrics": audited}})
 
 
 @pytest.fixture(scope="module")
@@ -212,3 +219,21 @@ def test_crossed_cells_are_pulled_toward_an_additive_fit(built):
     grid = cells.target_effect.to_numpy().reshape(3, 4)
     assert np.ptp(grid) > 0
     assert_allclose(grid - grid[:1] - grid[:, :1] + grid[0, 0], 0, atol=1e-9)
+
+
+def test_names_that_are_alike_in_sql_keep_their_own_numbers(built, units):
+    for name in [name for name in METRICS if name.startswith(("Revenue", "7 "))]:
+        row = built.row("experiments", experiment_id="clustered", metric=name.strip(), arm="b")
+        assert row.variant_mean == pytest.approx(units[METRICS[name]["column"]][units.arm == "b"].mean())
+
+
+def test_unit_rows_have_the_segments_and_capped_values_that_were_totalled(built, prepared):
+    rows = built.table("rows").sort_values("unit_id")
+    assert rows.exclusion.isna().all()
+    assert rows[["cluster_id", "arm", "platform", "country", "both"]].values.tolist() == (
+        prepared[["household", "arm", "platform", "country", "both"]].values.tolist()
+    )
+    assert_allclose(
+        rows[["capped", "capped__covariate", "dropped", "country__metric"]],
+        prepared[["capped", "before", "score", "bought"]],
+    )

@@ -1,0 +1,124 @@
+models:
+  - name: int_shrinkage__controls
+    description: One row per input, experiment and spelling of an arm, and whether it is the control.
+    config: {materialized: table}
+    columns:
+      - {name: arm_key, description: "What arms are grouped by: '' for every spelling of the control, otherwise the label."}
+
+  - name: int_shrinkage__unit_cells
+    description: >
+      One row per row of stg_shrinkage__totals and dimension that it serves, with its segment's label. A segment such
+      as (other) has several cells, which int_shrinkage__arms merges.
+    config: {materialized: view}
+    columns:
+      - {name: origin, description: "Cells of different origins that meet in one arm were given twice."}
+      - {name: is_primary, description: "Primary cells hold each of the user's rows once, so findings count only those."}
+      - {name: problem, description: "What makes the cell's numbers unusable, or null."}
+
+  - name: int_shrinkage__summary_cells
+    description: One row per row of a `summaries` input, as a cell, and one more where it is added up into the whole test.
+    config: {materialized: view}
+
+  - name: int_shrinkage__arms
+    description: >
+      One row per experiment, metric, dimension, segment, arm and reason for being left out. An observation's residual
+      is value - mean * per, and its covariate's is covariate - covariate_mean * covariate_per.
+    config: {materialized: table}
+    columns:
+      - {name: has_impossible_counts, description: "The key is repeated, or a summary's numbers are impossible."}
+      - {name: mean, description: "The metric, before CUPED."}
+      - {name: spread_within_cells, description: "Null if a cell gave no variance. It also sets the size of rounding error."}
+      - {name: residual_squares, description: "The sum of the squared residuals."}
+      - {name: covariate_squares, description: "The sum of the covariate's squared residuals."}
+      - {name: residual_products, description: "The sum of the products of the two residuals."}
+      - name: covariate_times_per
+        description: >
+          The sum of the covariate's residual times per. With the other sums of products, it moves the residuals to
+          the mean of both arms.
+
+unit_tests:
+  - name: shrinkage__the_plan_outranks_the_input_on_the_control
+    model: int_shrinkage__controls
+    config: &demo_only
+      enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
+    given:
+      - input: ref('stg_shrinkage__inputs')
+        rows: [{input_name: log, control_label: control}, {input_name: counts, control_label: holdout}]
+      - input: ref('stg_shrinkage__plan')
+        rows: [{experiment_id: planned, lower_arm: old, is_control: true}]
+      - input: ref('stg_shrinkage__totals')
+        format: csv
+        rows: |
+          input_name,experiment_id,arm
+          log,planned,OLD
+          log,planned,control
+          log,unplanned,Control
+          log,unplanned,holdout
+      - input: ref('stg_shrinkage__summaries')
+        rows: [{input_name: counts, experiment_id: counted, arm: Holdout}]
+    expect:
+      rows:
+        - {experiment_id: planned, arm: OLD, is_control: true, arm_key: ""}
+        - {experiment_id: planned, arm: control, is_control: false, arm_key: control}
+        - {experiment_id: unplanned, arm: Control, is_control: true, arm_key: ""}
+        - {experiment_id: unplanned, arm: holdout, is_control: false, arm_key: holdout}
+        - {experiment_id: counted, arm: Holdout, is_control: true, arm_key: ""}
+
+  - name: shrinkage__top_ranks_by_analysed_units_and_reaches_crossed_cells
+    model: int_shrinkage__unit_cells
+    config: *demo_only
+    given:
+      - input: ref('stg_shrinkage__totals')
+        format: csv
+        rows: |
+          input_name,experiment_id,metric,dimension,first_part,second_part,exclusion,enrolled,units
+          log,test,spend,country,DE,,,5,5
+          log,test,spend,country,FR,,,4,3
+          log,test,spend,country,FR,,several_arms,9,9
+          log,test,spend,cell,iOS,DE,,5,5
+          log,test,spend,cell,iOS,FR,,4,4
+      - input: ref('stg_shrinkage__dimensions')
+        rows:
+          - {input_name: log, dimension: country, totalled_by: country, top: 1, first_part_ranked_by: country}
+          - {input_name: log, dimension: cell, totalled_by: cell, has_margins: true, second_part_ranked_by: country}
+      - {input: ref('stg_shrinkage__metrics'), rows: [{input_name: log, metric: spend}]}
+      - {input: ref('int_shrinkage__controls'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        dimension,segment,margin_2,problem
+        country,DE,,
+        country,(other),,invalid_value
+        cell,iOS / DE,DE,
+        cell,iOS / (other),(other),
+
+  - name: shrinkage__the_whole_test_is_added_up_from_a_sound_dimension
+    model: int_shrinkage__summary_cells
+    config: *demo_only
+    given:
+      - input: ref('stg_shrinkage__summaries')
+        format: csv
+        rows: |
+          experiment_id,metric,arm,dimension,segment,units,conversions
+          test,visit,new,larger,impossible,100,101
+          test,visit,new,smaller,sound,8,4
+      - {input: ref('stg_shrinkage__metrics'), rows: []}
+      - {input: ref('int_shrinkage__controls'), rows: []}
+    expect:
+      rows:
+        - {dimension: larger, is_primary: true, problem: invalid_value, sum_value: null, value_by_value: null}
+        - {dimension: smaller, is_primary: true, problem: null, sum_value: 4, value_by_value: 2}
+        - {dimension: "", is_primary: false, problem: null, sum_value: 4, value_by_value: 2}
+
+  - name: shrinkage__cells_merge_exactly
+    description: The values 1 and 3 in one cell, and 5 and 7 in another, have a mean of 4 and squares of 20.
+    model: int_shrinkage__arms
+    config: *demo_only
+    given:
+      - {input: ref('int_shrinkage__unit_cells'), rows: []}
+      - input: ref('int_shrinkage__summary_cells')
+        rows:
+          - {arm: Control, arm_key: "", units: 2, sum_value: 4, value_by_value: 2}
+          - {arm: control, arm_key: "", units: 2, sum_value: 12, value_by_value: 2}
+    expect:
+      rows: [{units: 4, mean: 4, residual_squares: 20, has_impossible_counts: false}]

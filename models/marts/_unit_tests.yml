@@ -1,0 +1,62 @@
+unit_tests:
+  - name: shrinkage__a_verdict_needs_the_whole_interval_and_trust
+    model: shrinkage__segments
+    config: &demo_only
+      enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb' and var('shrinkage__python', true) | lower == 'true') | as_bool }}"
+    given:
+      - {input: ref('int_shrinkage__findings'), rows: []}
+      - {input: ref('int_shrinkage__raw_ranks'), rows: []}
+      - {input: ref('int_shrinkage__build'), rows: [{has_python: true}]}
+      - input: ref('int_shrinkage__designs')
+        rows:
+          - {experiment_id: test, dimension: sound, is_trusted: true}
+          - {experiment_id: test, dimension: broken, is_trusted: false}
+      - input: ref('int_shrinkage__pools')
+        format: csv
+        rows: |
+          experiment_id,metric,arm,dimension,direction
+          test,refunds,new,sound,-1
+          test,refunds,new,broken,-1
+      - input: ref('int_shrinkage__effects')
+        format: csv
+        rows: |
+          experiment_id,metric,arm,dimension,segment,direction
+          test,refunds,new,sound,fewer,-1
+          test,refunds,new,sound,more,-1
+          test,refunds,new,sound,either,-1
+          test,refunds,new,broken,fewer,-1
+      - input: ref('int_shrinkage__posteriors')
+        format: csv
+        rows: |
+          experiment_id,metric,arm,dimension,segment,q,shrunk_low,shrunk_effect,shrunk_high
+          test,refunds,new,sound,fewer,9,-3,-2,-1
+          test,refunds,new,sound,more,9,1,2,3
+          test,refunds,new,sound,either,9,-2,-1,1
+          test,refunds,new,broken,fewer,9,-3,-2,-1
+    expect:
+      format: csv
+      rows: |
+        dimension,segment,verdict,shrunk_rank
+        sound,fewer,better,1
+        sound,either,unclear,2
+        sound,more,worse,3
+        broken,fewer,untrusted,1
+
+  - name: shrinkage__an_experiment_ships_its_best_significant_arm
+    model: shrinkage__impact
+    config: *demo_only
+    given:
+      - {input: ref('stg_shrinkage__plan'), rows: []}
+      - {input: ref('int_shrinkage__programme'), rows: []}
+      - {input: ref('int_shrinkage__build'), rows: [{has_python: true}]}
+      - input: ref('int_shrinkage__toplines')
+        format: csv
+        rows: |
+          experiment_id,arm,basis,direction,raw_effect,basis_effect,basis_se,p_value,confidence,is_trusted
+          two_winners,good,absolute,1,4,4,1,0.01,0.95,true
+          two_winners,best,absolute,1,5,5,1,0.01,0.95,true
+          lucky,new,absolute,1,9,9,9,0.3,0.95,true
+          loser,new,absolute,1,-4,-4,1,0.01,0.95,true
+          broken,new,absolute,1,8,8,1,0.01,0.95,false
+    expect:
+      rows: [{shipped: 1, left_out: 1, raw_total: 5, shrunk_total: null, status: too_few_experiments}]

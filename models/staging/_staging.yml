@@ -1,0 +1,128 @@
+# Every model sets `materialized` in its YAML: macros/project/parser.sql relies on dbt reading its config again here.
+models:
+  - name: stg_shrinkage__inputs
+    # state:modified sees no var, but it does compare a persisted description. Every other model comes after this one.
+    description: >
+      One row per input and label that means its control. Fingerprint of the vars: {{ local_md5([
+      var('shrinkage__inputs', none), var('shrinkage__plan', none), var('shrinkage__method', none),
+      var('shrinkage__confidence', none), var('shrinkage__backtest', none), var('shrinkage__severity', none),
+      var('shrinkage__python', none)] | string) }}
+    config:
+      materialized: table
+      persist_docs: {relation: true}
+    columns:
+      - {name: control_label, description: "In lower case. `control: false` gives three: false, off and no."}
+
+  - name: stg_shrinkage__metrics
+    description: One row per input and declared metric. A metric of `summaries` or `effects` need not be declared.
+    config: {materialized: table}
+    columns:
+      - {name: is_measured_here, description: "True for `units` and `exposures`. Only those have the next two columns."}
+      - {name: is_rate, description: "Each unit's value is 0 or 1."}
+      - {name: is_proportion, description: "A rate with no covariate or cluster, which gets the z-test and not the t-test."}
+
+  - name: stg_shrinkage__dimensions
+    description: One row per `units` or `exposures` input and dimension. The whole test is the dimension ''.
+    config: {materialized: table}
+    columns:
+      - {name: totalled_by, description: "The dimension of stg_shrinkage__totals that this one is added up from."}
+      - {name: top, description: "How many segments to keep. Null for all, or if the scan has applied it."}
+      - {name: has_margins, description: "The dimension is crossed, and its cells are shrunk toward their margins."}
+      - {name: first_part_ranked_by, description: "The dimension whose `top` applies to the first part. Likewise the second and third."}
+
+  - name: stg_shrinkage__plan
+    description: One row per planned experiment and arm, read from the table that shrinkage__plan names.
+    config: {materialized: table}
+    columns:
+      - {name: lower_arm, description: "What an arm's label must equal, in lower case, to be this arm."}
+      - {name: dimensions, description: "The declared dimensions in lower case, with no spaces and a comma on both sides of each."}
+      - {name: start_day, description: "The experiment's start, in days since 1970 (UTC). Likewise end_day."}
+      - {name: share, description: "Null unless every arm of the experiment has a usable one."}
+      - {name: problem, description: "What is wrong with the row, as the end of a sentence."}
+
+  - name: stg_shrinkage__totals
+    description: >
+      The scan of the `units` and `exposures` inputs, which is the only model generated from their configuration. One
+      row per input, experiment, metric, dimension, value, arm and reason for being left out. Values that differ only
+      in spaces can have a row each, since rows merge exactly. Every metric is sum_value / sum_per, and its covariate
+      is sum_covariate / sum_covariate_per. A total that does not apply to a metric is null.
+    config: {materialized: table}
+    columns:
+      - {name: dimension, description: "'' for the whole test, which is here only for an input with clusters or no dimensions."}
+      - {name: first_part, description: "The dimension's value as text. A crossed one also has second_part, and perhaps third_part."}
+      - {name: exclusion, description: "Why these units are left out of every metric, or null."}
+      - {name: enrolled, description: "Units, before the metric leaves any out."}
+      - {name: assigned, description: "With clusters: how many were randomised. Each counts in one segment of a dimension."}
+      - {name: units, description: "Units that the metric measured."}
+      - {name: observations, description: "With clusters: how many have a measured unit here."}
+      - {name: open_units, description: "Units whose window has not closed."}
+      - {name: dropped_units, description: "Units with a null value, under `missing: drop`. Without `missing` they are null_units."}
+      - {name: repeated_units, description: "Units that have more than one row."}
+      - {name: undated_units, description: "Units that have events with no time."}
+      - {name: first_seen_day, description: "The first exposure, in days since 1970 (UTC). Likewise last_seen_day."}
+      - {name: centre, description: "With clusters: the co-moments of value are those of value - centre * per, which keeps their digits."}
+      - name: value_by_value
+        description: >
+          Each column named a_by_b is a co-moment: the sum over observations of (a - its mean) * (b - its mean).
+
+  - name: stg_shrinkage__summaries
+    description: One row per row of a `summaries` input, with tidy labels. The whole test is the dimension ''.
+    config: {materialized: table}
+
+  - name: stg_shrinkage__effects
+    description: One row per row of an `effects` input, checked. The whole test is the dimension ''.
+    config: {materialized: table}
+    columns:
+      - {name: effect, description: "raw_effect on the scale that is analysed: a log ratio where the scale is relative."}
+      - {name: problem, description: "invalid_value if a number is impossible. The numbers are then null."}
+
+unit_tests:
+  - name: shrinkage__a_plan_is_read_as_people_type_it
+    model: stg_shrinkage__plan
+    config:
+      enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb' and var('shrinkage__plan', 'demo_plan') == 'demo_plan') | as_bool }}"
+    overrides:
+      macros:
+        ab_shrinkage._read_plan: >
+          select *, null::text as is_shipped, null::text as dimensions, null::double as start_day, null::double as end_day
+          from (values
+            ('typed', 'Old', 'X', '90%'), ('typed', 'new', 'no', '10 %'), (null, null, null, null),
+            ('unsure', 'old', 'maybe', null), ('partly', 'old', null, '1'), ('partly', 'new', null, null)
+          ) as plan (experiment_id, arm, is_control, share)
+    given:
+      - {input: ref('stg_shrinkage__inputs'), rows: []}
+      - {input: ref('demo_plan'), rows: []}
+    expect:
+      format: csv
+      rows: |
+        experiment_id,lower_arm,is_control,share,problem
+        typed,old,true,90,
+        typed,new,false,10,
+        unsure,old,,,"has the flag ""maybe"". Write true or false"
+        partly,old,,,
+        partly,new,,,"has no share, though other arms do. Give it one"
+
+  - name: shrinkage__impossible_effects_lose_their_numbers
+    model: stg_shrinkage__effects
+    config:
+      enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
+    overrides:
+      macros:
+        ab_shrinkage._read_reported: >
+          select *, 'reported' as input_name, 'test' as experiment_id, 'variant' as arm, 'platform' as dimension,
+            null::text as margin_1, null::text as margin_2, null::text as margin_3
+          from (values
+            ('LIFT', 'flat', 0e0, 1e0), ('lift', 'below_nothing', -2e0, 1e0),
+            ('other', 'sound', -2e0, 1e0), ('other', 'negative_se', 1e0, -1e0)
+          ) as effects (metric, segment, effect, standard_error)
+    given:
+      - input: ref('stg_shrinkage__metrics')
+        rows: [{input_name: reported, metric: Lift, scale: relative, better: lower}]
+    expect:
+      format: csv
+      rows: |
+        segment,scale,better,effect,problem
+        flat,relative,lower,0,
+        below_nothing,relative,lower,,invalid_value
+        sound,absolute,higher,-2,
+        negative_se,absolute,higher,,invalid_value
