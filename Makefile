@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: build test test-browser test-warehouses lint bench
+.PHONY: build test test-browser test-warehouses lint docs bench
 
 build: .venv/.base
 	$(BIN)/dbt build
@@ -28,6 +28,9 @@ lint: .venv/.all
 	$(BIN)/sqlfluff lint models tests/dbt
 	$(BIN)/python -m lint.jinja_rules
 	PYTHONPATH=tests/python $(BIN)/python -m lint.compiled_sql
+
+docs: .venv/.base
+	$(BIN)/python tests/python/support/column_reference.py
 
 bench: .venv/.all
 	PYTHONPATH=tests/python $(BIN)/python -m benchmarks $(ONLY)

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import sqlglot
 import yaml
+from support import column_reference
 from support.project import PROGRAMS, ROOT, run
 from support.samples import ARTICLE, add_article
 
@@ -133,3 +134,17 @@ def test_the_readmes_plot_is_the_products(article):
     assert plot == (ROOT / "docs" / "scenario-b.svg").read_text().strip(), (
         "Copy the plot from the report of experiment B."
     )
+
+
+def test_the_readmes_table_is_the_products(article):
+    readme = (ROOT / "README.md").read_text()
+    lines = [
+        f"| {row.segment} | {row.control_units + row.variant_units:,} | {100 * row.raw_effect:+.2f} | "
+        f"{100 * row.shrunk_effect:+.2f} | {100 * row.shrunk_low:+.2f} to {100 * row.shrunk_high:+.2f} | {row.verdict} |"
+        for row in article.table("segments", experiment_id="B").itertuples()
+    ]
+    assert sum(line in readme for line in lines) == 4
+
+
+def test_the_column_reference_is_the_yamls():
+    assert column_reference.PAGE.read_text() == column_reference.column_reference(), "Run `make docs`."

@@ -1,5 +1,7 @@
 """Getting the package and the library as a user does, and the demo."""
 
+import json
+import re
 import shutil
 import sys
 
@@ -97,6 +99,37 @@ def test_the_demos_data_tests_catch_what_they_should(demo, change, failing):
     lines = run_dbt_here("test", "--select", "test_type:data", cwd=demo).stdout.splitlines()
     assert sum(" PASS " in line or " FAIL " in line for line in lines) == 8
     assert sorted(line.split()[6] for line in lines if " FAIL " in line) == failing
+
+
+def test_the_walk_through_the_demo_shows_its_real_numbers(demo):
+    shutil.copy(demo / "built", demo / "demo.duckdb")
+    steps = re.findall(r"```sql\n(.*?)```\n\n(.*?)\n\n", (ROOT / "docs" / "auditing.md").read_text(), re.S)
+    assert len(steps) == 6
+    for query, table in steps:
+        header, _, *printed = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
+        output = run_dbt_here("show", "--quiet", "--output", "json", "--inline", query, cwd=demo).stdout
+        for cells, row in zip(printed, json.loads(output)["show"], strict=True):
+            assert list(row) == header
+            for cell, value in zip(cells, row.values(), strict=True):
+                decimals = len(cell.partition(".")[2])
+                shown = f"{value:.{decimals}f}" if type(value) in (int, float) else "" if value is None else str(value)
+                assert shown.lower() == cell.lower(), query
+
+
+def test_a_metric_type_is_added_as_the_docs_say(project, checkout):
+    [entry] = re.findall(r"`('largest': .*)`", (ROOT / "docs" / "architecture.md").read_text())
+    package = project.path / "dbt_packages" / "ab_shrinkage"
+    package.unlink()
+    types = shutil.copytree(checkout, package) / "macros" / "spec" / "metric_types.sql"
+    types.write_text(types.read_text().replace("'mean':", f"{entry},\n'mean':"))
+    project.write(
+        "models/log.sql", "select 1 as id, 'control' as arm, date '2026-01-01' as day, unnest([5, 9]) as amount"
+    )
+    metrics = {"order": {"type": "largest", "table": "log", "at": "day", "column": "amount"}}
+    project.build(
+        {"log": {"kind": "exposures", "table": "log", "unit": "id", "arm": "arm", "at": "day", "metrics": metrics}}
+    )
+    assert project.row("experiments").control_mean == 9
 
 
 @pytest.fixture(scope="module")
