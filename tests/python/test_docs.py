@@ -140,7 +140,8 @@ def test_the_readmes_table_is_the_products(article):
     readme = (ROOT / "README.md").read_text()
     lines = [
         f"| {row.segment} | {row.control_units + row.variant_units:,} | {100 * row.raw_effect:+.2f} | "
-        f"{100 * row.shrunk_effect:+.2f} | {100 * row.shrunk_low:+.2f} to {100 * row.shrunk_high:+.2f} | {row.verdict} |"
+        f"{100 * row.shrunk_effect:+.2f} | {100 * row.shrunk_low:+.2f} to {100 * row.shrunk_high:+.2f} | "
+        f"{row.verdict} |"
         for row in article.table("segments", experiment_id="B").itertuples()
     ]
     assert sum(line in readme for line in lines) == 4
