@@ -12,7 +12,7 @@ PUBLIC_MACROS = {"sample_size", "significance", "unit_rows"}
 CHANGING_METHODS = re.compile("append|clear|extend|insert|pop|popitem|remove|reverse|setdefault|sort|update")
 # It exists to change dbt's own state.
 MAY_CHANGE_ANYTHING = "macros/project/parser.sql"
-MAY_READ_VARS = ("macros/spec/", "macros/project/hooks.sql")
+MAY_READ_VARS = "macros/spec/"
 MAY_READ_INPUTS = ("macros/scan/", "macros/unit_rows.sql", "models/staging/")
 MAY_ASK_THE_KIND = ("macros/spec/", "macros/scan/scan.sql")
 

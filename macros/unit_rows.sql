@@ -31,13 +31,19 @@ select * from {{ input.alias }}__shown
 {% macro _judge_units(input, source) %}
     select
         *,
+        {%- if input.marks_repeats %}
+        coalesce(
+            {{ ab_shrinkage._exclusion_reason(input) | indent(4) }},
+            case when repeat_share is not null then 'repeated_unit' end
+        ) as exclusion
+        {%- else %}
         {{ ab_shrinkage._exclusion_reason(input) }} as exclusion
+        {%- endif %}
     from {{ source }}
 {% endmacro %}
 
 {% macro _show_units(input, source) %}
-    {%- set own_names = ['experiment_id', 'unit_id', 'cluster_id', 'arm', 'exposed_at', 'exclusion'] %}
-    {%- set dimension_names = input.dimensions | map(attribute='name') | map('lower') | list %}
+    {%- set taken = ['experiment_id', 'unit_id', 'cluster_id', 'arm', 'exposed_at', 'exclusion'] %}
     select
         experiment_id,
         {{ 'unit_id' if input.unit else ab_shrinkage._cast_to('text', 'null') ~ ' as unit_id' }},
@@ -48,17 +54,15 @@ select * from {{ input.alias }}__shown
         {%- if input.at %}
         exposed_at,
         {%- endif %}
-        {%- if input.marks_repeats %}
-        coalesce(exclusion, case when repeat_share is not null then 'repeated_unit' end) as exclusion
-        {%- else %}
         exclusion
-        {%- endif %}
         {%- for dimension in input.dimensions %}
-        {%- set name = dimension.name ~ ('__dimension' if dimension.name | lower in own_names else '') %},
+        {%- set name = dimension.name ~ ('__dimension' if dimension.name | lower in taken else '') %}
+        {%- do taken.append(name | lower) %},
         {{ ab_shrinkage._unit_segment(dimension) }} as {{ ab_shrinkage._quoted_name(name) }}
         {%- endfor %}
         {%- for metric in input.metrics %}
-        {%- set name = metric.name ~ ('__metric' if metric.name | lower in own_names + dimension_names else '') %}
+        {%- set name = metric.name ~ ('__metric' if metric.name | lower in taken else '') %}
+        {%- do taken.append(name | lower) %}
         {%- for variable in metric.variables.values() %}
         {%- set suffix = '' if variable.name == 'value' else '__' ~ variable.name %},
         case when exclusion is null then {{ variable.counted }} end as {{ ab_shrinkage._quoted_name(name ~ suffix) }}

@@ -27,7 +27,7 @@
 {# Not a warning: under --warn-error that would fail the rest of the user's build. #}
 {% macro _explain_missing_python() %}
     {% if execute and flags.WHICH in ['run', 'build'] and not ab_shrinkage._has_python() %}
-        {% if var('shrinkage__python', true) | lower == 'false' %}
+        {% if not ab_shrinkage._wants_python() %}
             {% set cause = 'shrinkage__python is false.' %}
         {% elif target.type in ['postgres', 'spark'] %}
             {% set cause = 'the ' ~ target.type ~ ' adapter has no Python models. Run pip install "./dbt_packages/ab_shrinkage['

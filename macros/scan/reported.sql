@@ -6,9 +6,11 @@
     {%- set keys = ab_shrinkage._reported_keys(input, table) %}
     {%- set has_means = ab_shrinkage._find_column(table, place, 'mean', optional=true).family != 'absent' %}
     {%- set has_conversions = ab_shrinkage._find_column(table, place, 'conversions', optional=true).family != 'absent' %}
+    {%- set arm = ab_shrinkage._as_label(ab_shrinkage._find_column(table, place, 'arm')) %}
     select
         {{- keys }}
-        {{ ab_shrinkage._as_label(ab_shrinkage._find_column(table, place, 'arm')) }} as arm,
+        {{ arm }} as arm,
+        {{ ab_shrinkage._is_named_control(input, arm) }} as is_named_control,
         {{ ab_shrinkage._reported_number(table, place, 'units') }} as units,
         {{ ab_shrinkage._reported_number(table, place, 'conversions', optional=has_means) }} as conversions,
         {{ ab_shrinkage._reported_number(table, place, 'mean', optional=true) }} as mean,
@@ -38,8 +40,8 @@
         'margin_1': 'text', 'margin_2': 'text', 'margin_3': 'text', 'arm': 'text',
     } %}
     {{- ab_shrinkage._empty_table(
-        dict(keys, units='double', conversions='double', mean='double', variance='double') if kind == 'summaries'
-        else dict(keys, effect='double', standard_error='double')
+        dict(keys, is_named_control='boolean', units='double', conversions='double', mean='double', variance='double')
+        if kind == 'summaries' else dict(keys, effect='double', standard_error='double')
     ) }}
     {%- endfor %}
 {%- endmacro %}

@@ -26,8 +26,10 @@
 
 {{ prefix }}metrics as ({{ ab_shrinkage._list_metrics(input) }}),
 
+{{ prefix }}dimensions as ({{ ab_shrinkage._list_dimensions(input) }}),
+
 {{ prefix }}totals as ({{ ab_shrinkage._one_row_per_metric(
-    input, cluster_totals if input.cluster else unit_totals, prefix ~ 'by_segment', prefix ~ 'metrics'
+    input, cluster_totals if input.cluster else unit_totals, prefix ~ 'by_segment', prefix ~ 'metrics', prefix ~ 'dimensions'
 ) }})
 {%- endmacro %}
 

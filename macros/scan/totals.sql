@@ -3,6 +3,9 @@
     {{ return({
         'input_name': 'text', 'experiment_id': 'text', 'metric': 'text', 'dimension': 'text',
         'first_part': 'text', 'second_part': 'text', 'third_part': 'text', 'arm': 'text', 'exclusion': 'text',
+        'is_named_control': 'boolean', 'scale': 'text', 'better': 'text', 'is_rate': 'boolean', 'is_proportion': 'boolean',
+        'adds_up_to_whole_test': 'boolean', 'has_margins': 'boolean', 'top_segments': 'bigint',
+        'first_part_ranked_by': 'text', 'second_part_ranked_by': 'text', 'third_part_ranked_by': 'text',
         'enrolled': 'double', 'assigned': 'double', 'units': 'double', 'observations': 'double',
         'open_units': 'double', 'dropped_units': 'double', 'null_units': 'double',
         'repeated_units': 'double', 'undated_units': 'double',
@@ -172,28 +175,23 @@
     {%- endif -%}
 {%- endmacro %}
 
-{% macro _list_metrics(input) %}
-    {%- for metric in input.metrics %}
-    {%- if not loop.first %}
-    union all
-    {%- endif %}
-    select {{ ab_shrinkage._quoted_text(metric.name) }} as metric
-    {%- endfor %}
-{% endmacro %}
-
 {# From a column for each metric's totals, to a row. A total that was not taken is null. #}
-{% macro _one_row_per_metric(input, totals, source, metrics) %}
+{% macro _one_row_per_metric(input, totals, source, metrics, dimensions) %}
     {%- set types = ab_shrinkage._dialect().types %}
     {%- set quoted_names = {} %}
     {%- for metric in input.metrics %}
         {%- do quoted_names.update({metric.name: ab_shrinkage._quoted_text(metric.name)}) %}
     {%- endfor %}
-    {%- set keys = {'input_name': ab_shrinkage._quoted_text(input.name), 'arm': 'arm_label'} %}
+    {%- set renamed = {
+        'input_name': ab_shrinkage._cast_to('text', ab_shrinkage._quoted_text(input.name)),
+        'arm': 'arm_label',
+        'is_named_control': ab_shrinkage._is_named_control(input, 'arm_label'),
+    } %}
     select
         {%- for name, type in ab_shrinkage._total_columns().items() %}
         {%- set taken = totals | selectattr('name', 'eq', name) | list %}
-        {%- if type == 'text' %}
-        cast({{ keys.get(name, name) }} as {{ types.text }}) as {{ name }}
+        {%- if type != 'double' %}
+        {{ renamed[name] ~ ' as ' if name in renamed }}{{ name }}
         {%- elif taken | selectattr('metric') | list and input.metrics | length > 1 %}
         case metric
             {%- for total in taken %}
@@ -206,4 +204,5 @@
         {%- endfor %}
     from {{ source }}
     cross join {{ metrics }}
+    left join {{ dimensions }} on dimension = declared_dimension
 {% endmacro %}

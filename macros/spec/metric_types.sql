@@ -7,8 +7,8 @@
     is_rate          The value is 0 or 1, and null is 0. Such a metric takes no `missing` or `cap`, every event
                      counts as 1, and effects are shown in percentage points.
     has_denominator  The metric takes `per` and `covariate_per`.
-    over_events      For exposures, the aggregate that turns a unit's events into its value. {0} is one event's
-                     amount, and is null outside the window. A unit with no events has 0.
+    over_events      For exposures, the aggregate that turns a unit's events into its value, and likewise into its
+                     per and its covariate. {0} is one event's amount, or null outside the window. A unit with no events has 0.
 #}
 {% macro _metric_types() %}
     {{ return({

@@ -42,6 +42,7 @@
         'kind': input.kind,
         'table': table,
         'where': input.where,
+        'control_labels': input.control_labels,
         'as_of': ab_shrinkage._time_literal(input.as_of or ab_shrinkage._build_time()),
         'experiment': columns.experiment,
         'unit': columns.unit,

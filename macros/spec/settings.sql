@@ -20,7 +20,11 @@
 {# The `enabled` lines of python_models/python/_python.yml say the same, because YAML cannot call a macro. #}
 {% macro _has_python() %}
     {% set adapters = ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks'] %}
-    {{ return(ab_shrinkage._checked_switch('shrinkage__python', var('shrinkage__python', true)) and target.type in adapters) }}
+    {{ return(ab_shrinkage._wants_python() and target.type in adapters) }}
+{% endmacro %}
+
+{% macro _wants_python() %}
+    {{ return(ab_shrinkage._checked_switch('shrinkage__python', var('shrinkage__python', true))) }}
 {% endmacro %}
 
 {% macro _check_names() %}

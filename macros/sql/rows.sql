@@ -18,9 +18,11 @@
     {%- endif %}
     select
         {%- for name, type in columns.items() %}
-            {%- set value = row.get(name) %}
-            {%- set sql = 'null' if value is none else ab_shrinkage._quoted_text(value) if type == 'text' else value | lower %}
-        cast({{ sql }} as {{ types[type] }}) as {{ name }}{{ ',' if not loop.last }}
+        {%- if row.get(name) is none %}
+        cast(null as {{ types[type] }})
+        {%- else %}
+        {{ ab_shrinkage._quoted_text(row[name]) if type == 'text' else row[name] | lower }}
+        {%- endif %} as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     {%- else %}
     {{- ab_shrinkage._empty_table(columns).rstrip() }}

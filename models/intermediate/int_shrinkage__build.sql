@@ -3,7 +3,6 @@
 -- depends_on: {{ ref('stg_shrinkage__totals') }}
 -- depends_on: {{ ref('stg_shrinkage__summaries') }}
 -- depends_on: {{ ref('stg_shrinkage__effects') }}
--- depends_on: {{ ref('stg_shrinkage__dimensions') }}
 -- depends_on: {{ ref('stg_shrinkage__plan') }}
 {%- set settings = ab_shrinkage._settings() %}
 {%- set types = ab_shrinkage._dialect().types %}
@@ -17,6 +16,7 @@ select
     cast({{ ab_shrinkage._critical_z(settings.confidence) }} as {{ types.double }}) as critical_z,
     -- units_needed is for 80% power.
     cast({{ ab_shrinkage._normal_quantile(0.8) }} as {{ types.double }}) as power_z,
+    {{ settings.backtest | lower }} as has_backtest,
     {{ settings.most_segments }} as most_segments,
     {{ 'true' if settings.plan else 'false' }} as has_plan,
     {{ 'true' if ab_shrinkage._has_python() else 'false' }} as has_python

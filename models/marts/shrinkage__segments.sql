@@ -50,6 +50,7 @@ joined as {{ computed_once }}(
         raw_ranks.raw_rank,
         raw_ranks.p_bonferroni,
         raw_ranks.p_fdr,
+        -- Only a pool past the limit is not ranked.
         raw_ranks.segment is null as is_oversized,
         posteriors.model_se,
         posteriors.target_effect,

@@ -3,32 +3,14 @@ models:
   - name: stg_shrinkage__inputs
     # state:modified sees no var, but it does compare a persisted description. Every other model comes after this one.
     description: >
-      One row per input and label that means its control. Fingerprint of the vars: {{ local_md5([
+      One row per input, and one more for each metric that it expects to find in its table's rows.
+      Fingerprint of the vars: {{ local_md5([
       var('shrinkage__inputs', none), var('shrinkage__plan', none), var('shrinkage__method', none),
       var('shrinkage__confidence', none), var('shrinkage__backtest', none), var('shrinkage__severity', none),
       var('shrinkage__python', none)] | string) }}
     config:
       materialized: table
       persist_docs: {relation: true}
-    columns:
-      - {name: control_label, description: "In lower case. `control: false` gives three: false, off and no."}
-
-  - name: stg_shrinkage__metrics
-    description: One row per input and declared metric. A metric of `summaries` or `effects` need not be declared.
-    config: {materialized: table}
-    columns:
-      - {name: is_measured_here, description: "True for `units` and `exposures`. Only those have the next two columns."}
-      - {name: is_rate, description: "Each unit's value is 0 or 1."}
-      - {name: is_proportion, description: "A rate with no covariate or cluster, which gets the z-test and not the t-test."}
-
-  - name: stg_shrinkage__dimensions
-    description: One row per `units` or `exposures` input and dimension. The whole test is the dimension ''.
-    config: {materialized: table}
-    columns:
-      - {name: totalled_by, description: "The dimension of stg_shrinkage__totals that this one is added up from."}
-      - {name: top, description: "How many segments to keep. Null for all, or if the scan has applied it."}
-      - {name: has_margins, description: "The dimension is crossed, and its cells are shrunk toward their margins."}
-      - {name: first_part_ranked_by, description: "The dimension whose `top` applies to the first part. Likewise the second and third."}
 
   - name: stg_shrinkage__plan
     description: One row per planned experiment and arm, read from the table that shrinkage__plan names.
@@ -42,7 +24,7 @@ models:
 
   - name: stg_shrinkage__totals
     description: >
-      The scan of the `units` and `exposures` inputs, which is the only model generated from their configuration. One
+      The scan of the `units` and `exposures` inputs, with what they declare beside their numbers. One
       row per input, experiment, metric, dimension, value, arm and reason for being left out. Values that differ only
       in spaces can have a row each, since rows merge exactly. Every metric is sum_value / sum_per, and its covariate
       is sum_covariate / sum_covariate_per. A total that does not apply to a metric is null.
@@ -51,6 +33,12 @@ models:
       - {name: dimension, description: "'' for the whole test, which is here only for an input with clusters or no dimensions."}
       - {name: first_part, description: "The dimension's value as text. A crossed one also has second_part, and perhaps third_part."}
       - {name: exclusion, description: "Why these units are left out of every metric, or null."}
+      - {name: is_named_control, description: "The input's `control` names this arm. The plan can overrule that."}
+      - {name: is_proportion, description: "A rate with no covariate or cluster, which gets the z-test and not the t-test."}
+      - {name: adds_up_to_whole_test, description: "The whole test is still to be added up, from this dimension's rows."}
+      - {name: has_margins, description: "The dimension is crossed, and its cells are shrunk toward their margins."}
+      - {name: top_segments, description: "How many segments to keep. Null for all, or if the scan has applied it."}
+      - {name: first_part_ranked_by, description: "The dimension whose `top` applies to the first part. Likewise the second and third."}
       - {name: enrolled, description: "Units, before the metric leaves any out."}
       - {name: assigned, description: "With clusters: how many were randomised. Each counts in one segment of a dimension."}
       - {name: units, description: "Units that the metric measured."}
@@ -115,9 +103,10 @@ unit_tests:
             ('LIFT', 'flat', 0e0, 1e0), ('lift', 'below_nothing', -2e0, 1e0),
             ('other', 'sound', -2e0, 1e0), ('other', 'negative_se', 1e0, -1e0)
           ) as effects (metric, segment, effect, standard_error)
+        ab_shrinkage._list_reported_metrics: >
+          select 'reported' as input_name, 'Lift' as metric, 'relative' as scale, 'lower' as better
     given:
-      - input: ref('stg_shrinkage__metrics')
-        rows: [{input_name: reported, metric: Lift, scale: relative, better: lower}]
+      - {input: ref('stg_shrinkage__inputs'), rows: []}
     expect:
       format: csv
       rows: |

@@ -1,9 +1,8 @@
 -- One row per row of an `effects` input, on the scale that it is analysed on.
+-- depends_on: {{ ref('stg_shrinkage__inputs') }}
 with reported as ({{ ab_shrinkage._read_reported('effects') }}),
 
-metrics as (
-    select * from {{ ref('stg_shrinkage__metrics') }}
-),
+metrics as ({{ ab_shrinkage._list_reported_metrics('effects') }}),
 
 checked as (
     select

@@ -1,4 +1,5 @@
 # `_has_python` in macros/spec/settings.sql repeats the condition for the SQL side, and a test keeps them equal.
+# Here a var that holds env_var() is not rendered yet, so a model is on unless the var plainly says that it is not needed.
 models:
   - name: int_shrinkage__posteriors
     description: >
@@ -6,7 +7,7 @@ models:
     config: &always
       materialized: table
       enabled: >-
-        {{ (var('shrinkage__python', true) | lower == 'true'
+        {{ (var('shrinkage__python', true) | lower != 'false'
         and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
 
   - name: int_shrinkage__programme
@@ -18,7 +19,8 @@ models:
     config:
       materialized: table
       enabled: >-
-        {{ (var('shrinkage__method', 'moments') == 'portfolio' and var('shrinkage__python', true) | lower == 'true'
+        {{ (var('shrinkage__method', 'moments') not in ['moments', 'paule_mandel', 'reml']
+        and var('shrinkage__python', true) | lower != 'false'
         and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}
 
   - name: int_shrinkage__backtest
@@ -26,5 +28,5 @@ models:
     config:
       materialized: table
       enabled: >-
-        {{ (var('shrinkage__backtest', false) | lower == 'true' and var('shrinkage__python', true) | lower == 'true'
+        {{ (var('shrinkage__backtest', false) | lower != 'false' and var('shrinkage__python', true) | lower != 'false'
         and target.type in ['duckdb', 'postgres_py', 'spark_py', 'snowflake', 'bigquery', 'databricks']) | as_bool }}

@@ -2,5 +2,5 @@ def model(dbt, session):
     from ab_shrinkage.warehouse import Warehouse, tables
 
     warehouse = Warehouse(session, dbt.ref("int_shrinkage__build"))
-    estimates = warehouse.read(dbt.ref("int_shrinkage__estimates"))
+    estimates = warehouse.read(dbt.ref("int_shrinkage__estimates"), needed=warehouse.settings.method.learns)
     return warehouse.write(tables.priors(estimates, warehouse.settings))

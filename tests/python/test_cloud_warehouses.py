@@ -20,7 +20,7 @@ def test_every_model_parses(project, dialect, adapter):
     compiled = compile_every_feature(project, f"{adapter}__shrinkage_dialect")
     assert {file.stem for file in ROOT.glob("models/**/*shrinkage__*.sql")} <= set(compiled)
     trees = {name: sqlglot.parse_one(sql, dialect) for name, sql in compiled.items()}
-    assert AWKWARD_TEXT in {literal.name for literal in trees["stg_shrinkage__metrics"].find_all(exp.Literal)}
+    assert AWKWARD_TEXT in {literal.name for literal in trees["stg_shrinkage__summaries"].find_all(exp.Literal)}
     unknown = {function.name.lower() for tree in trees.values() for function in tree.find_all(exp.Anonymous)}
     assert unknown <= ({"btrim", "format_number"} if adapter == "spark" else set())
 

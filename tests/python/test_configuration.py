@@ -118,4 +118,4 @@ def test_the_sql_and_the_yaml_agree_on_where_python_runs():
     files = ROOT / "macros" / "spec" / "settings.sql", ROOT / "python_models" / "python" / "_python.yml"
     lists = [found for file in files for found in re.findall(r"\['duckdb'.*?\]", file.read_text())]
     assert (len(lists), len(set(lists))) == (4, 1)
-    assert [name for name in methods.NAMES if methods.named(name).learns] == ["portfolio"]
+    assert f"not in {[name for name in methods.NAMES if not methods.named(name).learns]}" in files[1].read_text()

@@ -36,7 +36,14 @@ def test_project_wide_views_and_hooks_that_call_the_projects_own_macros(shop):
     shop.write("macros/own.sql", "\n".join(macros))
     hooks = [f"{{{{ {name}('finance') }}}}" for name in names]
     shop.engine.query(shop, "create table calls (name text)")
-    shop.settings = {"models": {"+materialized": "view", "+post-hook": hooks, "ab_shrinkage": {"+tags": ["tests"]}}}
+    shop.settings = {
+        "models": {
+            "+materialized": "view",
+            "+pre-hook": "select 1",
+            "+post-hook": hooks,
+            "ab_shrinkage": {"+tags": ["tests"]},
+        }
+    }
     shop.configure({"test": UNITS}, method="portfolio").dbt("--warn-error", "build")
 
     assert set(shop.table("segments").status) == {"ok"}
@@ -156,6 +163,31 @@ def test_a_table_names_the_build_and_settings_behind_its_numbers(project):
     assert "Out of date: shrinkage__checks, shrinkage__pools, shrinkage__segments." in report(project).stderr
 
 
+def test_a_partial_build_reads_each_scan_with_its_own_configuration(shop):
+    add_article(shop).build(ARTICLE | {"test": UNITS})
+    before = shop.table("raw_effects").drop(columns="build_id")
+    metrics = {"cost": UNITS["metrics"]["spend"] | {"better": "lower"}}
+    changed = UNITS | {"control": "variant", "dimensions": [{"name": "level", "column": "tier"}], "metrics": metrics}
+    shop.configure(ARTICLE | {"test": changed}).dbt("build", "--select", "counts+")
+    pd.testing.assert_frame_equal(shop.table("raw_effects").drop(columns="build_id"), before)
+
+    shop.dbt("build", "--select", "users+")
+    assert list(shop.row("experiments", experiment_id="test")[["metric", "arm", "better"]]) == [
+        "cost",
+        "control",
+        "lower",
+    ]
+    assert len(shop.table("segments", dimension="level")) == 3
+
+
+@pytest.mark.parametrize(("method", "backtest"), [("portfolio", "true"), ("reml", "false")])
+def test_settings_from_the_environment(project, method, backtest):
+    settings = {name: f"{{{{ env_var('{name.upper()}') }}}}" for name in ("method", "backtest", "python")}
+    add_article(project).configure(ARTICLE, **settings).dbt("build", METHOD=method, BACKTEST=backtest, PYTHON="true")
+    assert set(project.table("segments").method) == {method}
+    assert (project.table("priors").empty, project.table("backtest").empty) == (method == "reml", backtest == "false")
+
+
 def test_the_report_refuses_tables_that_a_build_did_not_reach(shop):
     shop.build({"test": UNITS}).write("models/users.sql", USERS.replace("id % 7", "nullif(id, 5)"))
     shop.dbt("run", "--select", "users+", "--exclude", "shrinkage__checks")
@@ -181,6 +213,7 @@ def test_unit_rows_mark_repeats_and_name_a_wrong_input(shop):
     shop.write("models/shrinkage__rows.sql", "select * from {{ ab_shrinkage.unit_rows('test') }}")
     shop.configure({"test": UNITS}).dbt("run", "--select", "+shrinkage__rows")
     assert list(shop.table("rows", exclusion="repeated_unit").unit_id) == [7, 7]
+    assert list(shop.table("rows", spend=None).spend__exclusion) == ["repeated_unit"] * 2
     shop.write("models/shrinkage__rows.sql", "select * from {{ ab_shrinkage.unit_rows('tests') }}")
     assert (
         "found no input 'tests' of kind units or exposures. Did you mean 'test'?"

@@ -11,8 +11,8 @@ models:
       as (other) has several cells, which int_shrinkage__arms merges.
     config: {materialized: view}
     columns:
-      - {name: origin, description: "Cells of different origins that meet in one arm were given twice."}
-      - {name: is_primary, description: "Primary cells hold each of the user's rows once, so findings count only those."}
+      - {name: scanned_input, description: "The input's name. If cells of two meet in one arm, its key was given twice."}
+      - {name: counts_in_findings, description: "These cells hold each of the user's rows once. The others repeat them by dimension."}
       - {name: problem, description: "What makes the cell's numbers unusable, or null."}
 
   - name: int_shrinkage__summary_cells
@@ -42,20 +42,18 @@ unit_tests:
     config: &demo_only
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
     given:
-      - input: ref('stg_shrinkage__inputs')
-        rows: [{input_name: log, control_label: control}, {input_name: counts, control_label: holdout}]
       - input: ref('stg_shrinkage__plan')
         rows: [{experiment_id: planned, lower_arm: old, is_control: true}]
       - input: ref('stg_shrinkage__totals')
         format: csv
         rows: |
-          input_name,experiment_id,arm
-          log,planned,OLD
-          log,planned,control
-          log,unplanned,Control
-          log,unplanned,holdout
+          experiment_id,arm,is_named_control
+          planned,OLD,false
+          planned,control,true
+          unplanned,Control,true
+          unplanned,holdout,false
       - input: ref('stg_shrinkage__summaries')
-        rows: [{input_name: counts, experiment_id: counted, arm: Holdout}]
+        rows: [{experiment_id: counted, arm: Holdout, is_named_control: true}]
     expect:
       rows:
         - {experiment_id: planned, arm: OLD, is_control: true, arm_key: ""}
@@ -69,19 +67,14 @@ unit_tests:
     config: *demo_only
     given:
       - input: ref('stg_shrinkage__totals')
-        format: csv
-        rows: |
-          input_name,experiment_id,metric,dimension,first_part,second_part,exclusion,enrolled,units
-          log,test,spend,country,DE,,,5,5
-          log,test,spend,country,FR,,,4,3
-          log,test,spend,country,FR,,several_arms,9,9
-          log,test,spend,cell,iOS,DE,,5,5
-          log,test,spend,cell,iOS,FR,,4,4
-      - input: ref('stg_shrinkage__dimensions')
         rows:
-          - {input_name: log, dimension: country, totalled_by: country, top: 1, first_part_ranked_by: country}
-          - {input_name: log, dimension: cell, totalled_by: cell, has_margins: true, second_part_ranked_by: country}
-      - {input: ref('stg_shrinkage__metrics'), rows: [{input_name: log, metric: spend}]}
+          - &country {input_name: log, experiment_id: test, dimension: country, top_segments: 1,
+                      first_part_ranked_by: country, first_part: DE, enrolled: 5, units: 5}
+          - {<<: *country, first_part: FR, enrolled: 4, units: 3}
+          - {<<: *country, first_part: FR, enrolled: 9, units: 9, exclusion: several_arms}
+          - &cell {input_name: log, experiment_id: test, dimension: cell, has_margins: true,
+                   second_part_ranked_by: country, first_part: iOS, second_part: DE}
+          - {<<: *cell, second_part: FR}
       - {input: ref('int_shrinkage__controls'), rows: []}
     expect:
       format: csv
@@ -102,13 +95,12 @@ unit_tests:
           experiment_id,metric,arm,dimension,segment,units,conversions
           test,visit,new,larger,impossible,100,101
           test,visit,new,smaller,sound,8,4
-      - {input: ref('stg_shrinkage__metrics'), rows: []}
       - {input: ref('int_shrinkage__controls'), rows: []}
     expect:
       rows:
-        - {dimension: larger, is_primary: true, problem: invalid_value, sum_value: null, value_by_value: null}
-        - {dimension: smaller, is_primary: true, problem: null, sum_value: 4, value_by_value: 2}
-        - {dimension: "", is_primary: false, problem: null, sum_value: 4, value_by_value: 2}
+        - {dimension: larger, counts_in_findings: true, problem: invalid_value, sum_value: null, value_by_value: null}
+        - {dimension: smaller, counts_in_findings: true, problem: null, sum_value: 4, value_by_value: 2}
+        - {dimension: "", counts_in_findings: false, problem: null, sum_value: 4, value_by_value: 2}
 
   - name: shrinkage__cells_merge_exactly
     description: The values 1 and 3 in one cell, and 5 and 7 in another, have a mean of 4 and squares of 20.

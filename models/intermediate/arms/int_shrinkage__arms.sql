@@ -10,8 +10,8 @@ summary_cells as (
 
 cells as (
     select  -- noqa: LT09
-        input_name, origin, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
-        arm, arm_key, is_control, scale, better, is_rate, is_proportion, is_primary, exclusion, problem,
+        input_name, scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
+        arm, arm_key, is_control, scale, better, is_rate, is_proportion, counts_in_findings, exclusion, problem,
         enrolled, assigned, units, observations,
         open_units, dropped_units, null_units, invalid_units, repeated_units, undated_units,
         first_seen_day, last_seen_day,
@@ -23,8 +23,8 @@ cells as (
     union all
     -- A summary has no denominator, covariate or clusters, and its inputs may share out an experiment's rows.
     select  -- noqa: LT09
-        input_name, '' as origin, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
-        arm, arm_key, is_control, scale, better, is_rate, is_rate as is_proportion, is_primary, exclusion, problem,
+        input_name, '' as scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
+        arm, arm_key, is_control, scale, better, is_rate, is_rate as is_proportion, counts_in_findings, exclusion, problem,
         units as enrolled, units as assigned, units, units as observations,
         0 as open_units, 0 as dropped_units, 0 as null_units, 0 as invalid_units, 0 as repeated_units, 0 as undated_units,
         null as first_seen_day, null as last_seen_day,
@@ -60,82 +60,87 @@ residuals as (
         centre - arm_mean as centre_gap,
         nullif(observations, 0) as cell_size
     from centred
+),
+
+merged as (
+    select
+        experiment_id,
+        metric,
+        dimension,
+        segment,
+        arm_key,
+        exclusion,
+        min(arm) as arm,
+        min(input_name) as input_name,
+        min(scale) as scale,
+        min(better) as better,
+        min(margin_1) as margin_1,
+        min(margin_2) as margin_2,
+        min(margin_3) as margin_3,
+        count(case when is_control then 1 end) > 0 as is_control,
+        count(case when counts_in_findings then 1 end) > 0 as counts_in_findings,
+        count(case when not is_rate then 1 end) = 0 as is_rate,
+        count(case when not is_proportion then 1 end) = 0 as is_proportion,
+        -- Two inputs gave the same key.
+        coalesce(min(problem), case when min(scanned_input) <> max(scanned_input) then 'repeated_key' end) as problem,
+        coalesce(sum(enrolled), 0) as enrolled,
+        coalesce(sum(assigned), 0) as assigned,
+        coalesce(sum(units), 0) as units,
+        coalesce(sum(observations), 0) as observations,
+        coalesce(sum(open_units), 0) as open_units,
+        coalesce(sum(dropped_units), 0) as dropped_units,
+        coalesce(sum(null_units), 0) as null_units,
+        coalesce(sum(invalid_units), 0) as invalid_units,
+        coalesce(sum(repeated_units), 0) as repeated_units,
+        coalesce(sum(undated_units), 0) as undated_units,
+        min(first_seen_day) as first_seen_day,
+        max(last_seen_day) as last_seen_day,
+        -- The residuals return what the long sum behind the first mean rounded away.
+        case
+            when count(case when observations > 0 and sum_value is null then 1 end) = 0
+                then max(arm_mean) + sum(sum_residual) / nullif(sum(sum_per), 0)
+        end as mean,
+        max(arm_covariate_mean) as covariate_mean,
+        sum(sum_per) as sum_per,
+        sum(sum_covariate_per) as sum_covariate_per,
+        case
+            when count(case when observations > 0 and value_by_value is null then 1 end) = 0 then sum(value_by_value)
+        end as spread_within_cells,
+        -- Sums of products over the arm's observations. Each is a part between cells, and then the part within them.
+        sum(
+            sum_residual * sum_residual / cell_size
+            + coalesce(value_by_value, 0) + 2 * centre_gap * value_by_per + centre_gap * centre_gap * per_by_per
+        ) as residual_squares,
+        sum(
+            sum_residual * sum_covariate_residual / cell_size
+            + value_by_covariate - arm_covariate_mean * value_by_covariate_per
+            + centre_gap * (per_by_covariate - arm_covariate_mean * per_by_covariate_per)
+        ) as residual_products,
+        sum(
+            sum_covariate_residual * sum_covariate_residual / cell_size
+            + covariate_by_covariate - 2 * arm_covariate_mean * covariate_by_covariate_per
+            + arm_covariate_mean * arm_covariate_mean * covariate_per_by_covariate_per
+        ) as covariate_squares,
+        sum(
+            sum_residual * sum_covariate_per / cell_size
+            + value_by_covariate_per + centre_gap * per_by_covariate_per
+        ) as residual_times_covariate_per,
+        sum(
+            sum_covariate_residual * sum_per / cell_size
+            + per_by_covariate - arm_covariate_mean * per_by_covariate_per
+        ) as covariate_times_per,
+        sum(
+            sum_covariate_residual * sum_covariate_per / cell_size
+            + covariate_by_covariate_per - arm_covariate_mean * covariate_per_by_covariate_per
+        ) as covariate_times_covariate_per,
+        sum(sum_per * sum_covariate_per / cell_size + per_by_covariate_per) as per_times_covariate_per,
+        sum(sum_covariate_per * sum_covariate_per / cell_size + covariate_per_by_covariate_per) as covariate_per_squares
+    from residuals
+    group by experiment_id, metric, dimension, segment, arm_key, exclusion
 )
 
 select
-    experiment_id,
-    metric,
-    dimension,
-    segment,
-    arm_key,
-    exclusion,
-    min(arm) as arm,
-    min(input_name) as input_name,
-    min(scale) as scale,
-    min(better) as better,
-    min(margin_1) as margin_1,
-    min(margin_2) as margin_2,
-    min(margin_3) as margin_3,
-    count(case when is_control then 1 end) > 0 as is_control,
-    count(case when is_primary then 1 end) > 0 as is_primary,
-    count(case when not is_rate then 1 end) = 0 as is_rate,
-    count(case when not is_proportion then 1 end) = 0 as is_proportion,
-    coalesce(min(problem), case when min(origin) <> max(origin) then 'repeated_key' end) as problem,
+    *,
     -- The count of units is itself wrong, and not just some unit's value.
-    min(origin) <> max(origin)
-    or count(case when problem = 'repeated_key' or (problem = 'invalid_value' and invalid_units = 0) then 1 end) > 0
-        as has_impossible_counts,
-    coalesce(sum(enrolled), 0) as enrolled,
-    coalesce(sum(assigned), 0) as assigned,
-    coalesce(sum(units), 0) as units,
-    coalesce(sum(observations), 0) as observations,
-    coalesce(sum(open_units), 0) as open_units,
-    coalesce(sum(dropped_units), 0) as dropped_units,
-    coalesce(sum(null_units), 0) as null_units,
-    coalesce(sum(invalid_units), 0) as invalid_units,
-    coalesce(sum(repeated_units), 0) as repeated_units,
-    coalesce(sum(undated_units), 0) as undated_units,
-    min(first_seen_day) as first_seen_day,
-    max(last_seen_day) as last_seen_day,
-    -- The residuals return what the long sum behind the first mean rounded away.
-    case
-        when count(case when observations > 0 and sum_value is null then 1 end) = 0
-            then max(arm_mean) + sum(sum_residual) / nullif(sum(sum_per), 0)
-    end as mean,
-    max(arm_covariate_mean) as covariate_mean,
-    sum(sum_per) as sum_per,
-    sum(sum_covariate_per) as sum_covariate_per,
-    case
-        when count(case when observations > 0 and value_by_value is null then 1 end) = 0 then sum(value_by_value)
-    end as spread_within_cells,
-    -- Sums of products over the arm's observations. Each is a part between cells, and then the part within them.
-    sum(
-        sum_residual * sum_residual / cell_size
-        + coalesce(value_by_value, 0) + 2 * centre_gap * value_by_per + centre_gap * centre_gap * per_by_per
-    ) as residual_squares,
-    sum(
-        sum_residual * sum_covariate_residual / cell_size
-        + value_by_covariate - arm_covariate_mean * value_by_covariate_per
-        + centre_gap * (per_by_covariate - arm_covariate_mean * per_by_covariate_per)
-    ) as residual_products,
-    sum(
-        sum_covariate_residual * sum_covariate_residual / cell_size
-        + covariate_by_covariate - 2 * arm_covariate_mean * covariate_by_covariate_per
-        + arm_covariate_mean * arm_covariate_mean * covariate_per_by_covariate_per
-    ) as covariate_squares,
-    sum(
-        sum_residual * sum_covariate_per / cell_size
-        + value_by_covariate_per + centre_gap * per_by_covariate_per
-    ) as residual_times_covariate_per,
-    sum(
-        sum_covariate_residual * sum_per / cell_size
-        + per_by_covariate - arm_covariate_mean * per_by_covariate_per
-    ) as covariate_times_per,
-    sum(
-        sum_covariate_residual * sum_covariate_per / cell_size
-        + covariate_by_covariate_per - arm_covariate_mean * covariate_per_by_covariate_per
-    ) as covariate_times_covariate_per,
-    sum(sum_per * sum_covariate_per / cell_size + per_by_covariate_per) as per_times_covariate_per,
-    sum(sum_covariate_per * sum_covariate_per / cell_size + covariate_per_by_covariate_per) as covariate_per_squares
-from residuals
-group by experiment_id, metric, dimension, segment, arm_key, exclusion
+    coalesce(problem = 'repeated_key' or (problem = 'invalid_value' and invalid_units = 0), false) as has_impossible_counts
+from merged

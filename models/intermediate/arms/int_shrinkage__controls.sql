@@ -7,10 +7,6 @@ summaries as (
     select * from {{ ref('stg_shrinkage__summaries') }}
 ),
 
-inputs as (
-    select * from {{ ref('stg_shrinkage__inputs') }}
-),
-
 planned as (
     select * from {{ ref('stg_shrinkage__plan') }}
 ),
@@ -20,13 +16,15 @@ spellings as (
     select distinct
         input_name,
         experiment_id,
-        arm
+        arm,
+        is_named_control
     from totals
     union all
     select distinct
         input_name,
         experiment_id,
-        arm
+        arm,
+        is_named_control
     from summaries
 ),
 
@@ -43,10 +41,9 @@ planned_controls as (
 decided as (
     select
         spellings.*,
-        coalesce(lower(spellings.arm) = planned_controls.lower_arm, inputs.control_label is not null) as is_control
+        coalesce(lower(spellings.arm) = planned_controls.lower_arm, spellings.is_named_control, false) as is_control
     from spellings
     left join planned_controls on spellings.experiment_id = planned_controls.experiment_id
-    left join inputs on spellings.input_name = inputs.input_name and lower(spellings.arm) = inputs.control_label
 )
 
 select

@@ -3,10 +3,6 @@ with summaries as (
     select * from {{ ref('stg_shrinkage__summaries') }}
 ),
 
-metrics as (
-    select * from {{ ref('stg_shrinkage__metrics') }}
-),
-
 controls as (
     select * from {{ ref('int_shrinkage__controls') }}
 ),
@@ -15,11 +11,8 @@ keyed as (
     select
         summaries.*,
         controls.arm_key,
-        controls.is_control,
-        coalesce(metrics.scale, 'absolute') as scale,
-        coalesce(metrics.better, 'higher') as better
+        controls.is_control
     from summaries
-    left join metrics on summaries.input_name = metrics.input_name and lower(summaries.metric) = lower(metrics.metric)
     left join controls
         on
             summaries.input_name = controls.input_name
@@ -64,15 +57,15 @@ dimensions as (
 ),
 
 uses as (
-    select true as is_primary
+    select false as is_added_up
     union all
-    select false as is_primary
+    select true as is_added_up
 ),
 
 cells as (
     select
         checked.*,
-        uses.is_primary
+        uses.is_added_up
     from checked
     left join dimensions
         on
@@ -80,25 +73,25 @@ cells as (
             and checked.metric = dimensions.metric
             and checked.dimension = dimensions.dimension
     cross join uses
-    where uses.is_primary or (dimensions.preference = 1 and checked.dimension <> '' and checked.exclusion is null)
+    where not uses.is_added_up or (dimensions.preference = 1 and checked.dimension <> '' and checked.exclusion is null)
 )
 
 select
     input_name,
     experiment_id,
     metric,
-    case when is_primary then dimension else '' end as dimension,
-    case when is_primary then segment else '' end as segment,
-    case when is_primary then margin_1 end as margin_1,
-    case when is_primary then margin_2 end as margin_2,
-    case when is_primary then margin_3 end as margin_3,
+    case when is_added_up then '' else dimension end as dimension,
+    case when is_added_up then '' else segment end as segment,
+    case when not is_added_up then margin_1 end as margin_1,
+    case when not is_added_up then margin_2 end as margin_2,
+    case when not is_added_up then margin_3 end as margin_3,
     arm,
     arm_key,
     is_control,
     scale,
     better,
     is_rate,
-    is_primary,
+    not is_added_up as counts_in_findings,
     exclusion,
     problem,
     counted_units as units,

@@ -3,54 +3,51 @@ with totals as (
     select * from {{ ref('stg_shrinkage__totals') }}
 ),
 
-dimensions as (
-    select * from {{ ref('stg_shrinkage__dimensions') }}
-),
-
-metrics as (
-    select * from {{ ref('stg_shrinkage__metrics') }}
-),
-
 controls as (
     select * from {{ ref('int_shrinkage__controls') }}
 ),
 
 ranks as (
     select
-        totals.input_name,
-        totals.experiment_id,
-        totals.dimension,
-        totals.first_part as label,
+        input_name,
+        experiment_id,
+        dimension,
+        first_part as label,
         row_number() over (
-            partition by totals.input_name, totals.experiment_id, totals.dimension
-            order by {{ ab_shrinkage._largest_first(
-                'sum(case when totals.exclusion is null then totals.enrolled else 0 end)', 'totals.first_part'
-            ) }}
-        ) > dimensions.top as is_beyond_top
+            partition by input_name, experiment_id, dimension
+            order by {{ ab_shrinkage._largest_first('sum(case when exclusion is null then enrolled else 0 end)', 'first_part') }}
+        ) > top_segments as is_beyond_top
     from totals
-    inner join dimensions on totals.input_name = dimensions.input_name and totals.dimension = dimensions.dimension
-    where dimensions.top is not null
-    group by totals.input_name, totals.experiment_id, totals.dimension, totals.first_part, dimensions.top
+    where top_segments is not null
+    group by input_name, experiment_id, dimension, first_part, top_segments
+),
+
+-- One dimension's totals are used a second time, as the whole test.
+uses as (
+    select false as is_added_up
+    union all
+    select true as is_added_up
 ),
 
 trimmed as (
     select
         totals.*,
-        dimensions.dimension as served_dimension,
-        dimensions.has_margins,
+        case when uses.is_added_up then '' else totals.dimension end as served_dimension,
+        totals.has_margins and not uses.is_added_up as shows_margins,
         {{ ab_shrinkage._unless_beyond_top('first_ranks.is_beyond_top', 'totals.first_part') }} as first_label,
         {{ ab_shrinkage._unless_beyond_top('second_ranks.is_beyond_top', 'totals.second_part') }} as second_label,
         {{ ab_shrinkage._unless_beyond_top('third_ranks.is_beyond_top', 'totals.third_part') }} as third_label
     from totals
-    inner join dimensions on totals.input_name = dimensions.input_name and totals.dimension = dimensions.totalled_by
+    cross join uses
     {%- for position in ['first', 'second', 'third'] %}
     left join ranks as {{ position }}_ranks
         on
             totals.input_name = {{ position }}_ranks.input_name
             and totals.experiment_id = {{ position }}_ranks.experiment_id
-            and dimensions.{{ position }}_part_ranked_by = {{ position }}_ranks.dimension
+            and totals.{{ position }}_part_ranked_by = {{ position }}_ranks.dimension
             and totals.{{ position }}_part = {{ position }}_ranks.label
     {%- endfor %}
+    where totals.adds_up_to_whole_test or not uses.is_added_up
 ),
 
 labelled as (
@@ -65,22 +62,22 @@ labelled as (
 
 select
     labelled.input_name,
-    labelled.input_name as origin,
+    labelled.input_name as scanned_input,
     labelled.experiment_id,
     labelled.metric,
     labelled.served_dimension as dimension,
     case when labelled.served_dimension = '' then '' else coalesce(labelled.crossed_label, labelled.first_label) end as segment,
-    case when labelled.has_margins then labelled.first_label end as margin_1,
-    case when labelled.has_margins then labelled.second_label end as margin_2,
-    case when labelled.has_margins then labelled.third_label end as margin_3,
+    case when labelled.shows_margins then labelled.first_label end as margin_1,
+    case when labelled.shows_margins then labelled.second_label end as margin_2,
+    case when labelled.shows_margins then labelled.third_label end as margin_3,
     labelled.arm,
     controls.arm_key,
     controls.is_control,
-    metrics.scale,
-    metrics.better,
-    metrics.is_rate,
-    metrics.is_proportion,
-    labelled.served_dimension = '' as is_primary,
+    labelled.scale,
+    labelled.better,
+    labelled.is_rate,
+    labelled.is_proportion,
+    labelled.served_dimension = '' as counts_in_findings,
     labelled.exclusion,
     case
         when labelled.repeated_units > 0 then 'repeated_unit'
@@ -117,7 +114,6 @@ select
     coalesce(labelled.covariate_by_covariate_per, 0) as covariate_by_covariate_per,
     coalesce(labelled.covariate_per_by_covariate_per, 0) as covariate_per_by_covariate_per
 from labelled
-inner join metrics on labelled.input_name = metrics.input_name and labelled.metric = metrics.metric
 left join controls
     on
         labelled.input_name = controls.input_name

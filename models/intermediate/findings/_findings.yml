@@ -29,7 +29,7 @@ unit_tests:
       - input: ref('int_shrinkage__arms')
         format: csv
         rows: |
-          experiment_id,metric,is_primary,exclusion,enrolled
+          experiment_id,metric,counts_in_findings,exclusion,enrolled
           test,visit,true,,97
           test,visit,true,null_ids,1
           test,visit,true,several_arms,2

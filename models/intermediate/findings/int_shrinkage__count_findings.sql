@@ -24,7 +24,7 @@ by_metric as (
         sum(sum(enrolled)) over (partition by input_name, experiment_id, metric) as of_experiment,
         sum(sum(enrolled)) over (partition by input_name, metric) as of_input
     from arms
-    where is_primary
+    where counts_in_findings
     group by input_name, experiment_id, metric, exclusion
 ),
 

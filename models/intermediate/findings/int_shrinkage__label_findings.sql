@@ -15,8 +15,8 @@ assignments as (
     select * from {{ ref('int_shrinkage__assignments') }}
 ),
 
-metrics as (
-    select * from {{ ref('stg_shrinkage__metrics') }}
+inputs as (
+    select * from {{ ref('stg_shrinkage__inputs') }}
 ),
 
 spellings as (
@@ -87,11 +87,13 @@ found_metrics as (
 ),
 
 unknown_metrics as (
-    select metrics.*
-    from metrics
+    select
+        inputs.input_name,
+        inputs.expected_metric as metric
+    from inputs
     left join found_metrics
-        on metrics.input_name = found_metrics.input_name and lower(metrics.metric) = lower(found_metrics.metric)
-    where not metrics.is_measured_here and found_metrics.metric is null
+        on inputs.input_name = found_metrics.input_name and lower(inputs.expected_metric) = lower(found_metrics.metric)
+    where inputs.expected_metric is not null and found_metrics.metric is null
 )
 
 select

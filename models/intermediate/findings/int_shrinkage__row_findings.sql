@@ -19,7 +19,7 @@ impossible_rows as (
         problem,
         greatest(enrolled, 1) as affected
     from arms
-    where is_primary and has_impossible_counts
+    where counts_in_findings and has_impossible_counts
     union all
     select  -- noqa: LT09
         input_name, experiment_id, metric, arm, dimension, segment,

@@ -9,6 +9,7 @@ import pyarrow as pa
 class Engine(NamedTuple):
     read: Callable[[Any], pa.Table]
     write: Callable[[Any, pa.Table], Any]
+    prepare: Callable[[Any], object] = lambda session: None
 
 
 def engine_of(frame: Any) -> Engine:
@@ -47,10 +48,19 @@ def _to_spark(session: Any, table: pa.Table) -> Any:
     return session.createDataFrame(table if table.num_rows else [], from_arrow_schema(table.schema))
 
 
-_ARROW = Engine(lambda frame: frame.to_arrow_table(), lambda _, table: table)
+def _finish_result(session: Any) -> None:
+    # dbt leaves a pre-hook's result unread, and DuckDB 2 then reads no relation until some result is finished.
+    session.execute("select 1").fetchall()
+
+
+def _to_duckdb(session: Any, table: pa.Table) -> Any:
+    # dbt stores anything but a relation through another connection, which a pre-hook's transaction cannot see.
+    return session.from_arrow(table)
+
+
 _ENGINES = {
-    "duckdb": _ARROW,
-    "ab_shrinkage": _ARROW,  # The postgres_py adapter.
+    "duckdb": Engine(lambda frame: frame.to_arrow_table(), _to_duckdb, _finish_result),
+    "ab_shrinkage": Engine(lambda frame: frame.to_arrow_table(), lambda _, table: table),  # The postgres_py adapter.
     "pyspark": Engine(lambda frame: frame.toArrow(), _to_spark),
     "snowflake": Engine(_from_pandas, _to_snowpark),
     "bigframes": Engine(_from_pandas, _to_bigframes),

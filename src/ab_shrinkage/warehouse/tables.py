@@ -22,6 +22,7 @@ _POOL_KEYS = (*_TOPLINE_KEYS, "dimension")
 class Settings(NamedTuple):
     method_name: str
     confidence: float
+    backtest: bool
 
     @property
     def method(self) -> Method:
