@@ -1,7 +1,12 @@
+import gc
+
 import pytest
 from hypothesis import settings
 from support import engines
 from support.project import Project
+
+# dbt makes millions of small objects, and collecting them this seldom saves a tenth of each build.
+gc.set_threshold(100_000, 20, 20)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

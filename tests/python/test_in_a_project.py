@@ -7,7 +7,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from support.project import PROGRAMS, ROOT, raw, run
+from support.project import ROOT, raw
 from support.samples import ARTICLE, add_article
 
 USERS = """select id, case when id % 2 = 0 then 'control' else 'variant' end as arm, id % 3 as tier, id % 7 as spend
@@ -18,10 +18,6 @@ UNITS["metrics"] = {"spend": {"type": "mean", "column": "spend"}}
 
 def nodes(project):
     return json.loads((project.path / "target" / "manifest.json").read_text())["nodes"]
-
-
-def report(project):
-    return run(PROGRAMS / "ab-shrinkage", "report", cwd=project.path)
 
 
 @pytest.fixture
@@ -77,7 +73,7 @@ def test_with_no_inputs_the_build_and_the_report_say_so(shop):
     message = "vars that are nested under your project"
     assert message in shop.dbt("build").output
     assert shop.row("checks").check_name == "no_inputs"
-    assert message in report(shop).stderr
+    assert message in shop.report().stderr
     assert message in (shop.path / "report.html").read_text()
 
 
@@ -155,12 +151,12 @@ def test_a_table_names_the_build_and_settings_behind_its_numbers(project):
     project.dbt("run", "--select", "shrinkage__segments", "shrinkage__pools")
     pd.testing.assert_frame_equal(project.table("segments"), first)
     assert set(project.table("pools").method) == {"moments"}
-    assert report(project).returncode == 0
+    assert project.report().exit_code == 0
 
     project.dbt("run", "--exclude", "int_shrinkage__posteriors")
     mixed = project.table("segments")
     assert (set(mixed.method), mixed.build_id.count()) == ({"moments"}, 0)
-    assert "Out of date: shrinkage__checks, shrinkage__pools, shrinkage__segments." in report(project).stderr
+    assert "Out of date: shrinkage__checks, shrinkage__pools, shrinkage__segments." in project.report().stderr
 
 
 def test_a_partial_build_reads_each_scan_with_its_own_configuration(shop):
@@ -191,18 +187,18 @@ def test_settings_from_the_environment(project, method, backtest):
 def test_the_report_refuses_tables_that_a_build_did_not_reach(shop):
     shop.build({"test": UNITS}).write("models/users.sql", USERS.replace("id % 7", "nullif(id, 5)"))
     shop.dbt("run", "--select", "users+", "--exclude", "shrinkage__checks")
-    refused = report(shop)
-    assert (refused.returncode, (shop.path / "report.html").exists()) == (1, False)
+    refused = shop.report()
+    assert (refused.exit_code, (shop.path / "report.html").exists()) == (1, False)
     assert "different builds" in refused.stderr
     assert "Out of date: shrinkage__checks." in refused.stderr
 
     shop.dbt("run", "--select", "+shrinkage__segments")
-    assert "shrinkage__experiments" in report(shop).stderr
+    assert "shrinkage__experiments" in shop.report().stderr
 
 
 def test_the_report_without_python_says_that_nothing_was_shrunk(project):
     add_article(project).build(ARTICLE, python=False)
-    assert report(project).returncode == 0
+    assert project.report().exit_code == 0
     page = (project.path / "report.html").read_text()
     assert page.count("had no Python models") == 3
     assert "not two segments" not in page

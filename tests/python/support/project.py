@@ -13,10 +13,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 import yaml
+from click.testing import CliRunner
 from dbt.adapters.duckdb.connections import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
+from dbt.deprecations import reset_deprecations
 from dbt_common.tests import enable_test_caching
 
+from ab_shrinkage import cli
 from support.engines import DuckDB
 
 ROOT = Path(__file__).parents[3]
@@ -41,13 +44,19 @@ def run(*command, cwd, **environment):
     return subprocess.run(command, cwd=cwd, env=os.environ | QUIET | environment, text=True, capture_output=True)
 
 
-def run_dbt_here(*arguments, cwd):
-    """Run dbt in this process, which has its imports and its parsed Jinja already. That halves a small build."""
+@contextlib.contextmanager
+def _dbt_in_this_process(folder):
+    """This process has dbt's imports and its parsed Jinja already, which halves a small build."""
     enable_test_caching()
-    output = io.StringIO()
-    with contextlib.chdir(cwd), contextlib.redirect_stdout(output), mock.patch.dict(os.environ, QUIET):
-        result = dbtRunner().invoke([*map(str, arguments), "--log-level-file", "none"])
+    reset_deprecations()
+    with contextlib.chdir(folder), mock.patch.dict(os.environ, QUIET | {"DBT_LOG_LEVEL_FILE": "none"}):
+        yield
     DuckDBConnectionManager.close_all_connections()
+
+
+def run_dbt_here(*arguments, cwd):
+    with _dbt_in_this_process(cwd), contextlib.redirect_stdout(io.StringIO()) as output:
+        result = dbtRunner().invoke([str(argument) for argument in arguments])
     return subprocess.CompletedProcess(arguments, int(not result.success), output.getvalue(), "")
 
 
@@ -91,8 +100,8 @@ class Project:
         return self
 
     def dbt(self, *arguments, passes=True, **environment):
-        # A process reads its environment once, warns of some things once, and holds one Spark session.
-        if environment or "--warn-error" in arguments or self.engine.name != "duckdb":
+        # A process reads its environment once, and holds one Spark session.
+        if environment or self.engine.name != "duckdb":
             result = run(PROGRAMS / "dbt", *arguments, cwd=self.path, **environment)
         else:
             result = run_dbt_here(*arguments, cwd=self.path)
@@ -105,6 +114,11 @@ class Project:
 
     def build(self, inputs, *, passes=True, **settings):
         return self.configure(inputs, **settings).dbt("build", passes=passes)
+
+    def report(self, *options):
+        """Run `ab-shrinkage report` in this process."""
+        with _dbt_in_this_process(self.path):
+            return CliRunner().invoke(cli.main, ["report", *options], catch_exceptions=False)
 
     def arrow(self, name):
         return self.engine.query(self, f"select * from {self.schema}.shrinkage__{name}")
