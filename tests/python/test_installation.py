@@ -75,6 +75,13 @@ def test_a_missing_or_different_library_gives_the_command_that_mends_it(project,
     assert MEND in project.output
 
 
+def test_a_default_build_does_not_import_pandas(project):
+    project.write("start/sitecustomize.py", "import atexit, sys; atexit.register(lambda: print(sorted(sys.modules)))")
+    add_article(project).configure(ARTICLE).dbt("build", PYTHONPATH=str(project.path / "start"))
+    assert "'ab_shrinkage.warehouse'" in project.output
+    assert "'pandas'" not in project.output
+
+
 @pytest.mark.parametrize(
     ("change", "failing"),
     [

@@ -13,7 +13,7 @@ from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
 from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, shrink_experiments
 from ab_shrinkage.stats.segments import Segments
-from ab_shrinkage.warehouse.columns import beside, equals, groups, levels, numbers, with_constant
+from ab_shrinkage.warehouse.columns import beside, equals, flags, groups, levels, numbers, with_constant
 
 _TOPLINE_KEYS = ("experiment_id", "metric", "arm")
 _POOL_KEYS = (*_TOPLINE_KEYS, "dimension")
@@ -58,20 +58,19 @@ def posteriors(estimates: pa.Table, priors: pa.Table, settings: Settings) -> pa.
         "type_s_rate": type_s,
         "type_m_ratio": type_m,
     }
-    keys = estimates.select([*_POOL_KEYS, "segment"]).take(rows)
-    return with_constant(beside(keys, columns), "method", settings.method_name)
+    return with_constant(beside(estimates, (*_POOL_KEYS, "segment"), rows, columns), "method", settings.method_name)
 
 
 def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     """Shrink the trusted experiments of each metric that has enough of them."""
     effect, se = numbers(toplines, "basis_effect"), numbers(toplines, "basis_se")
     metric, experiment = groups(toplines, ("metric", "basis")), levels(toplines, "experiment_id")
-    usable = equals(toplines, "is_trusted", True) & np.isfinite(effect) & (se >= 1 / LARGEST)
+    usable = flags(toplines, "is_trusted") & np.isfinite(effect) & (se >= 1 / LARGEST)
     distinct = np.unique(np.stack([metric, experiment])[:, usable], axis=1)
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
     rows = _in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
     shrunk = shrink_experiments(effect[rows], se[rows] ** 2, metric[rows], settings.confidence)
-    return beside(toplines.select(_TOPLINE_KEYS).take(rows), shrunk)
+    return beside(toplines, _TOPLINE_KEYS, rows, shrunk)
 
 
 def backtest(estimates: pa.Table) -> pa.Table:
@@ -99,7 +98,7 @@ def _segments(estimates: pa.Table) -> Segments:
     )
     margins = np.stack([levels(estimates, f"margin_{number}") for number in (1, 2, 3)])
     metric = groups(estimates, ("metric", "scale"))
-    return Segments(effect, se**2, pool, metric, equals(estimates, "is_trusted", True), margins)
+    return Segments(effect, se**2, pool, metric, flags(estimates, "is_trusted"), margins)
 
 
 def _usable_rows(estimates: pa.Table, segments: Segments) -> Codes:
