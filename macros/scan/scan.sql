@@ -38,7 +38,7 @@
 {%- set prefix = input.alias ~ '__' %}
 {%- set has_caps = input.metrics | selectattr('cap') | list | length > 0 %}
 {%- set assigned = prefix ~ ('clustered' if input.cluster else 'units') %}
-{#- From here on, no step asks which kind of input it has. #}
+{#- After this, a step asks only which columns the units have. #}
 {{- ab_shrinkage._scan_exposures(input) if input.kind == 'exposures' else ab_shrinkage._scan_unit_table(input) }}
 {%- if input.cluster %}
 {{ prefix }}clustered as ({{ ab_shrinkage._judge_clusters(prefix ~ 'units') }}),
