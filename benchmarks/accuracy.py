@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from support import samples, simulations
+from support import ramps, samples, simulations
 
 
 def accuracy(new_project):
@@ -19,6 +19,9 @@ def accuracy(new_project):
         "Backtest": simulations.backtest,
         "Daily looks": simulations.daily_looks,
         "A/A tests": simulations.a_a_tests,
+        "Declared ramps": ramps.clean_tests,
+        "Flat splits": partial(ramps.clean_tests, first_share=0.5),
+        "Undeclared ramps": ramps.undeclared,
     }
     for title, simulation in designs.items():
         print(f"\n{title}\n{simulation(new_project(), np.random.default_rng(1)).round(4).to_string()}", flush=True)

@@ -3,22 +3,28 @@
     {% set orders = {'table': 'demo_orders', 'at': 'ordered_at', 'window_days': 7} %}
     {{ return({
         'article': {'kind': 'summaries', 'table': 'demo_article'},
-        'new_checkout': {
+        'site': {
             'kind': 'exposures',
             'table': 'demo_exposures',
+            'experiment': 'experiment_id',
             'unit': 'user_id',
             'arm': 'arm',
             'at': 'exposed_at',
             'as_of': '2026-04-01',
+            'identity': {'table': 'demo_customers', 'other': 'customer_id'},
             'dimensions': [
                 'platform',
                 {'name': 'plan', 'history': 'demo_plan_history'},
                 {'name': 'country', 'top': 5},
+                {'name': 'tenure', 'table': 'demo_customers', 'column': 'tenure_days', 'edges': [30, 365]},
             ],
             'metrics': {
                 'purchase': dict(orders, type='conversion'),
                 'revenue': dict(orders, type='mean', column='amount', covariate_days=28, cap=0.999),
                 'basket': dict(orders, type='ratio', column='amount'),
+                'refund': {
+                    'type': 'conversion', 'table': 'demo_refunds', 'unit': 'customer_id', 'at': 'refunded_on', 'better': 'lower',
+                },
             },
         },
     }) }}

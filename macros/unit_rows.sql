@@ -13,8 +13,7 @@
             ~ (ab_shrinkage._suggestion(input_name, names) if names
                 else 'Declare one in the var shrinkage__inputs, directly under `vars:`.')) %}
     {% endif %}
-    {# A view outlives this command, so it cannot rely on there being no repeated unit today. #}
-    {% set input = ab_shrinkage._resolve_input(declared | first, asks_for_repeats=false) %}
+    {% set input = ab_shrinkage._resolve_input(declared | first, for_build=false) %}
     {% set query %}
 with
 {{- ab_shrinkage._scan_to_units(input) }}
@@ -43,7 +42,7 @@ select * from {{ input.alias }}__shown
 {% endmacro %}
 
 {% macro _show_units(input, source) %}
-    {%- set taken = ['experiment_id', 'unit_id', 'cluster_id', 'arm', 'exposed_at', 'exclusion'] %}
+    {%- set taken = ['experiment_id', 'unit_id', 'cluster_id', 'arm', 'exposed_at', 'exclusion'] + input.strata_keys | list %}
     select
         experiment_id,
         {{ 'unit_id' if input.unit else ab_shrinkage._cast_to('text', 'null') ~ ' as unit_id' }},
@@ -54,6 +53,9 @@ select * from {{ input.alias }}__shown
         {%- if input.at %}
         exposed_at,
         {%- endif %}
+        {%- for name, column in input.strata_keys.items() %}
+        {{ column ~ ' as ' if column != name }}{{ name }},
+        {%- endfor %}
         exclusion
         {%- for dimension in input.dimensions %}
         {%- set name = dimension.name ~ ('__dimension' if dimension.name | lower in taken else '') %}
@@ -70,6 +72,7 @@ select * from {{ input.alias }}__shown
         case
             when exclusion is not null then exclusion
             {%- if metric.window_days %}
+            when {{ metric.alias }}__is_cut then 'cut_windows'
             when {{ metric.alias }}__is_open then 'open_windows'
             {%- endif %}
             {%- if metric.can_be_null %}

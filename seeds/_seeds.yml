@@ -8,4 +8,5 @@ seeds:
     config: *demo_only
   - name: demo_plan
     description: The plan of the demo's experiments.
-    config: *demo_only
+    # dbt keeps a seed's old columns unless it is loaded afresh.
+    config: {<<: *demo_only, full_refresh: true}

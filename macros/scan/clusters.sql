@@ -1,14 +1,22 @@
 {# With `cluster`, the sums of a cluster's units are one observation. #}
 
-{# A cluster was randomised once, so its units count in one arm, however their rows spell it. #}
-{% macro _judge_clusters(source) %}
+{#
+    A cluster was randomised once, so its units count in one arm, however their rows spell it, and in one phase and
+    stratum. In a log, units that are outside the dates or in a placeholder arm have no say in that.
+#}
+{% macro _judge_clusters(input, source) %}
+    {%- set cluster = 'partition by experiment_id, cluster_id' ~ (', has_entered, is_planned' if input.at else '') %}
     select
         *,
-        case
-            when arm is not null then min({{ ab_shrinkage._by_code_point('arm') }}) over (partition by experiment_id, cluster_id)
-        end as cluster_arm,
-        min(lower(arm)) over (partition by experiment_id, cluster_id)
-        <> max(lower(arm)) over (partition by experiment_id, cluster_id) as cluster_in_several_arms
+        {%- if input.at %}
+        min(phase) over ({{ cluster }}) as cluster_phase,
+        {%- endif %}
+        {%- if input.strata %}
+        min({{ ab_shrinkage._by_code_point('stratum') }}) over ({{ cluster }}) as cluster_stratum,
+        {%- endif %}
+        case when arm is not null then min({{ ab_shrinkage._by_code_point('arm') }}) over ({{ cluster }}) end as cluster_arm,
+        min(lower(arm)) over ({{ cluster }})
+        <> max(lower(arm)) over ({{ cluster }}) as cluster_in_several_arms
     from {{ source }}
 {% endmacro %}
 
@@ -55,20 +63,18 @@
     from {{ source }}
 {% endmacro %}
 
-{% macro _total_clusters(totals, source) %}
+{% macro _total_clusters(input, totals, source) %}
+    {%- set keys = ['experiment_id', 'dimension', 'first_part', 'second_part', 'third_part', 'arm_label', 'exclusion']
+        + input.strata_keys | list %}
     select
-        experiment_id,
-        dimension,
-        first_part,
-        second_part,
-        third_part,
-        arm_label,
-        exclusion,
+        {%- for key in keys %}
+        {{ key }},
+        {%- endfor %}
         {%- for total in totals %}
         {{ total.sql }} as {{ total.alias }}{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ source }}
-    group by experiment_id, dimension, first_part, second_part, third_part, arm_label, exclusion
+    group by {{ keys | join(', ') }}
 {% endmacro %}
 
 {# The aggregates over clusters: the units' totals added up, and the co-moments of the clusters themselves. #}

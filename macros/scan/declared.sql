@@ -3,6 +3,10 @@
     build's totals with another's configuration.
 #}
 
+{% macro _metric_columns() %}
+    {{ return({'metric': 'text', 'scale': 'text', 'better': 'text', 'is_rate': 'boolean', 'is_proportion': 'boolean'}) }}
+{% endmacro %}
+
 {% macro _list_metrics(input) %}
     {%- set rows = [] %}
     {%- for metric in input.metrics %}
@@ -14,10 +18,15 @@
             'is_proportion': metric.type.is_rate and not metric.has_covariate and not input.cluster,
         }) %}
     {%- endfor %}
-    {{- ab_shrinkage._literal_table(
-        {'metric': 'text', 'scale': 'text', 'better': 'text', 'is_rate': 'boolean', 'is_proportion': 'boolean'}, rows
-    ) }}
+    {{- ab_shrinkage._literal_table(ab_shrinkage._metric_columns(), rows) }}
 {%- endmacro %}
+
+{% macro _dimension_columns() %}
+    {{ return({
+        'declared_dimension': 'text', 'adds_up_to_whole_test': 'boolean', 'has_margins': 'boolean', 'top_segments': 'bigint',
+        'is_ordered': 'boolean', 'first_part_ranked_by': 'text', 'second_part_ranked_by': 'text', 'third_part_ranked_by': 'text',
+    }) }}
+{% endmacro %}
 
 {# With clusters, the scan totals the whole test and applies `top` itself, so neither is left for later. #}
 {% macro _list_dimensions(input) %}
@@ -29,13 +38,11 @@
             declared_dimension=dimension.name,
             adds_up_to_whole_test=loop.first and not input.cluster,
             has_margins=dimension.has_margins,
+            is_ordered=dimension.is_ordered,
             top_segments=none if input.cluster else dimension.top,
         )) %}
     {%- endfor %}
-    {{- ab_shrinkage._literal_table({
-        'declared_dimension': 'text', 'adds_up_to_whole_test': 'boolean', 'has_margins': 'boolean', 'top_segments': 'bigint',
-        'first_part_ranked_by': 'text', 'second_part_ranked_by': 'text', 'third_part_ranked_by': 'text',
-    }, rows) }}
+    {{- ab_shrinkage._literal_table(ab_shrinkage._dimension_columns(), rows) }}
 {%- endmacro %}
 
 {# The metrics of all `summaries` or all `effects` inputs. They match in any letter case, so of two such names the first counts. #}

@@ -2,7 +2,7 @@
 {% macro _measure_units(input, source) %}
     select
         {%- for metric in input.metrics %}
-        {%- set is_closed = ['not ' ~ metric.alias ~ '__is_open'] if metric.window_days else [] %}
+        {%- set is_closed = ['not ' ~ metric.alias ~ '__is_open', 'not ' ~ metric.alias ~ '__is_cut'] if metric.window_days else [] %}
         {%- set filled, validities, null_tests = {}, [], [] %}
         {%- for variable in metric.variables.values() %}
             {%- set value = 'coalesce(' ~ variable.raw ~ ', 0)' if variable.null_is_zero else variable.raw %}
@@ -23,9 +23,11 @@
         {%- endif %}
         {%- if metric.window_days %}
         {{ metric.alias }}__is_open,
+        {{ metric.alias }}__is_cut,
         {%- endif %}
         {%- if metric.at %}
         {{ metric.alias }}__undated_events,
+        {{ metric.alias }}__joined_events,
         {%- endif %}
         {%- endfor %}
         {%- for column in input.unit_columns %}

@@ -37,7 +37,7 @@
     {%- else %}
     {%- set keys = {
         'input_name': 'text', 'experiment_id': 'text', 'metric': 'text', 'dimension': 'text', 'segment': 'text',
-        'margin_1': 'text', 'margin_2': 'text', 'margin_3': 'text', 'arm': 'text',
+        'margin_1': 'text', 'margin_2': 'text', 'margin_3': 'text', 'segment_position': 'double', 'arm': 'text',
     } %}
     {{- ab_shrinkage._empty_table(
         dict(keys, is_named_control='boolean', units='double', conversions='double', mean='double', variance='double')
@@ -61,6 +61,11 @@
         {%- for margin in ['margin_1', 'margin_2', 'margin_3'] %}
         {{ ab_shrinkage._as_label(ab_shrinkage._find_column(table, place, margin, optional=true)) }} as {{ margin }},
         {%- endfor %}
+        {#- A column of text with this name is about something else. #}
+        {%- set column = ab_shrinkage._find_column(table, place, 'position', optional=true) %}
+        {%- set position = ab_shrinkage._as_number(column) if column.family in ['integer', 'decimal', 'float']
+            else ab_shrinkage._cast_to('double', 'null') %}
+        case when {{ ab_shrinkage._is_finite(position) }} then {{ position }} end as segment_position,
 {%- endmacro %}
 
 {# Values so small that their squares would underflow are zero. #}

@@ -19,7 +19,7 @@
 
 {{ prefix }}observations as ({{ ab_shrinkage._observe_clusters(input, prefix ~ 'centred') }}),
 
-{{ prefix }}by_segment as ({{ ab_shrinkage._total_clusters(cluster_totals, prefix ~ 'observations') }}),
+{{ prefix }}by_segment as ({{ ab_shrinkage._total_clusters(input, cluster_totals, prefix ~ 'observations') }}),
 {%- else %}
 {{ prefix }}by_segment as {{ computed_once }}({{ ab_shrinkage._total_by_dimension(input, unit_totals, prefix ~ 'counted') }}),
 {%- endif %}
@@ -28,20 +28,38 @@
 
 {{ prefix }}dimensions as ({{ ab_shrinkage._list_dimensions(input) }}),
 
-{{ prefix }}totals as ({{ ab_shrinkage._one_row_per_metric(
+{{ prefix }}by_metric as ({{ ab_shrinkage._one_row_per_metric(
     input, cluster_totals if input.cluster else unit_totals, prefix ~ 'by_segment', prefix ~ 'metrics', prefix ~ 'dimensions'
-) }})
+) }}),
+{% set tallies = ab_shrinkage._tally_selects(input) %}
+{%- if input.at %}
+{{- ab_shrinkage._scan_for_tallies(input) }}
+{%- endif %}
+{%- if tallies %}
+{{ prefix }}tallies as ({{ tallies | join('    union all') }}),
+{% endif %}
+{{ prefix }}totals as (
+    select * from {{ prefix }}by_metric
+    {%- if tallies %}
+    union all
+    {{- ab_shrinkage._tallies_as_totals(input, prefix ~ 'tallies').rstrip() }}
+    {%- endif %}
+)
 {%- endmacro %}
 
 {# CTEs that end in <alias>__counted, which has a row for each unit with the values that count for it. #}
 {% macro _scan_to_units(input) %}
 {%- set prefix = input.alias ~ '__' %}
 {%- set has_caps = input.metrics | selectattr('cap') | list | length > 0 %}
-{%- set assigned = prefix ~ ('clustered' if input.cluster else 'units') %}
+{%- set described = prefix ~ ('described' if input.lookups else 'units') %}
+{%- set assigned = prefix ~ 'clustered' if input.cluster else described %}
 {#- After this, a step asks only which columns the units have. #}
 {{- ab_shrinkage._scan_exposures(input) if input.kind == 'exposures' else ab_shrinkage._scan_unit_table(input) }}
+{%- if input.lookups %}
+{{ described }} as ({{ ab_shrinkage._join_lookups(input, prefix ~ 'units') }}),
+{% endif %}
 {%- if input.cluster %}
-{{ prefix }}clustered as ({{ ab_shrinkage._judge_clusters(prefix ~ 'units') }}),
+{{ prefix }}clustered as ({{ ab_shrinkage._judge_clusters(input, described) }}),
 {% endif %}
 {%- if has_caps %}
 {{ prefix }}measured as ({{ ab_shrinkage._measure_units(input, assigned) }}),
@@ -51,7 +69,7 @@
 {{ prefix }}counted as ({{ ab_shrinkage._apply_caps(input, prefix ~ 'measured', prefix ~ 'caps') }}),
 {% else %}
 {#- Reading a table again costs less than keeping its rows, unless windows or joins went into them. #}
-{%- set is_cheap = not (input.cluster or input.at) %}
+{%- set is_cheap = not (input.cluster or input.at or input.lookups) %}
 {{ prefix }}counted as {{ ab_shrinkage._dialect().computed_per_use if is_cheap }}({{ ab_shrinkage._measure_units(input, assigned) }}),
 {% endif %}
 {%- endmacro %}

@@ -3,13 +3,17 @@
     {{ return({
         'input_name': 'text', 'experiment_id': 'text', 'metric': 'text', 'dimension': 'text',
         'first_part': 'text', 'second_part': 'text', 'third_part': 'text', 'arm': 'text', 'exclusion': 'text',
+        'phase': 'bigint', 'stratum': 'text',
         'is_named_control': 'boolean', 'scale': 'text', 'better': 'text', 'is_rate': 'boolean', 'is_proportion': 'boolean',
         'adds_up_to_whole_test': 'boolean', 'has_margins': 'boolean', 'top_segments': 'bigint',
+        'is_ordered': 'boolean', 'bucket_number': 'bigint',
         'first_part_ranked_by': 'text', 'second_part_ranked_by': 'text', 'third_part_ranked_by': 'text',
+        'tally': 'text', 'tallied_day': 'text', 'tallied_table': 'text', 'tallied': 'double',
+        'filtered_events': 'double', 'events_without_id': 'double', 'has_end': 'boolean',
+        'first_seen_at': 'time', 'last_seen_at': 'time', 'as_of': 'time',
         'enrolled': 'double', 'assigned': 'double', 'units': 'double', 'observations': 'double',
-        'open_units': 'double', 'dropped_units': 'double', 'null_units': 'double',
-        'repeated_units': 'double', 'undated_units': 'double',
-        'first_seen_day': 'double', 'last_seen_day': 'double',
+        'open_units': 'double', 'cut_units': 'double', 'dropped_units': 'double', 'null_units': 'double',
+        'repeated_units': 'double', 'undated_units': 'double', 'joined_events': 'double',
         'sum_value': 'double', 'sum_per': 'double', 'sum_covariate': 'double', 'sum_covariate_per': 'double',
         'centre': 'double',
         'value_by_value': 'double', 'value_by_per': 'double', 'value_by_covariate': 'double', 'value_by_covariate_per': 'double',
@@ -39,10 +43,6 @@
     {% if input.marks_repeats %}
         {% do totals.append(ab_shrinkage._scan_total('repeated_units', none, 'sum(repeat_share)')) %}
     {% endif %}
-    {% if input.at %}
-        {% do totals.append(ab_shrinkage._scan_total('first_seen_day', none, ab_shrinkage._day_number('min(exposed_at)'), 'min({0})')) %}
-        {% do totals.append(ab_shrinkage._scan_total('last_seen_day', none, ab_shrinkage._day_number('max(last_seen_at)'), 'max({0})')) %}
-    {% endif %}
     {% for metric in input.metrics %}
         {% do totals.extend(ab_shrinkage._metric_counts(metric) + ab_shrinkage._metric_sums(metric)) %}
         {% if not input.cluster %}
@@ -54,7 +54,7 @@
 
 {% macro _metric_counts(metric) %}
     {% set conditions = dict(
-        ([('open_units', metric.alias ~ '__is_open')] if metric.window_days else [])
+        ([('open_units', metric.alias ~ '__is_open'), ('cut_units', metric.alias ~ '__is_cut')] if metric.window_days else [])
         + ([('dropped_units' if metric.missing == 'drop' else 'null_units', metric.alias ~ '__is_null')] if metric.can_be_null else [])
         + ([('undated_units', metric.alias ~ '__undated_events > 0')] if metric.at else [])
     ) %}
@@ -62,6 +62,9 @@
     {% for name, condition in conditions.items() %}
         {% do counts.append(ab_shrinkage._scan_total(name, metric, 'count(case when ' ~ condition ~ ' then 1 end)')) %}
     {% endfor %}
+    {% if metric.at %}
+        {% do counts.append(ab_shrinkage._scan_total('joined_events', metric, 'sum(' ~ metric.alias ~ '__joined_events)')) %}
+    {% endif %}
     {{ return(counts) }}
 {% endmacro %}
 
@@ -94,86 +97,17 @@
     {{ return(co_moments) }}
 {% endmacro %}
 
-{#
-    Totals by each dimension in turn, and by cluster if there are any. Any one dimension adds up to the whole test,
-    so that is totalled only where there is no dimension, or where clusters span segments.
-#}
-{% macro _total_by_dimension(input, totals, source) %}
-    {%- set whole_test = [{'name': '', 'parts': []}] if input.cluster or not input.dimensions else [] %}
-    {%- set dimensions = input.dimensions + whole_test %}
-    {%- if dimensions | length > 1 and ab_shrinkage._dialect().uses_grouping_sets %}
-    {{- ab_shrinkage._group_by_dimensions(input, dimensions, totals, source) }}
-    {%- else %}
-    {%- for dimension in dimensions %}
-    {{- '    union all' if not loop.first }}
-    {{- ab_shrinkage._group_by_dimensions(input, [dimension], totals, source) }}
-    {%- endfor %}
-    {%- endif %}
-{%- endmacro %}
-
-{% macro _group_by_dimensions(input, dimensions, totals, source) %}
-    {#- Keys are few and plain: a constant costs time, and Postgres takes a case on an id to have a value per id. #}
-    {%- set keys = (['experiment_id'] if input.experiment else []) + [input.counted_arm.sql] + input.exclusions | list
-        + (['cluster_id'] if input.cluster else []) %}
-    {%- set groupings = [] %}
-    {%- for dimension in dimensions %}
-        {%- do groupings.append({
-            'name': dimension.name, 'columns': dimension.parts | map(attribute='label' if input.cluster else 'raw') | list
-        }) %}
-    {%- endfor %}
-    select
-        {{ 'experiment_id' if input.experiment else ab_shrinkage._experiment_label(input) ~ ' as experiment_id' }},
-        {{- ab_shrinkage._segment_columns(groupings) }}
-        {{ ab_shrinkage._as_label(input.counted_arm) }} as arm_label,
-        {{ ab_shrinkage._exclusion_reason(input) }} as exclusion,
-        {%- if input.cluster %}
-        cluster_id,
-        {%- endif %}
-        {%- for total in totals %}
-        {{ total.sql }} as {{ total.alias }}{{ ',' if not loop.last }}
-        {%- endfor %}
-    from {{ source }}
-    {%- if groupings | length > 1 %}
-    group by grouping sets (
-        {%- for grouping in groupings %}
-        ({{ (keys + grouping.columns | map(attribute='sql') | list) | join(', ') }}){{ ',' if not loop.last }}
-        {%- endfor %}
-    )
-    {%- else %}
-    group by {{ (keys + (groupings | first).columns | map(attribute='sql') | list) | join(', ') }}
-    {%- endif %}
+{# The place of a total's bucket among its dimension's edges. #}
+{% macro _number_of_bucket(input) %}
+    {% set cases = [] %}
+    {% for dimension in input.dimensions if dimension.parts | length == 1 and (dimension.parts | first).edges %}
+        {% for label in (dimension.parts | first).edges.labels %}
+            {% do cases.append('when dimension = ' ~ ab_shrinkage._quoted_text(dimension.name)
+                ~ ' and first_part = ' ~ ab_shrinkage._quoted_text(label) ~ ' then ' ~ loop.index) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(ab_shrinkage._cast_to('bigint', 'case ' ~ cases | join(' ') ~ ' end' if cases else 'null')) }}
 {% endmacro %}
-
-{# The items of a select list that say which dimension a total is of, and the label of each of its parts. #}
-{% macro _segment_columns(groupings) %}
-    {%- set names = [] %}
-    {%- for grouping in groupings %}
-        {%- do names.append((grouping, ab_shrinkage._quoted_text(grouping.name))) %}
-    {%- endfor %}
-        {{ ab_shrinkage._choose_by_grouping(names, groupings) }} as dimension,
-    {%- for name in ['first_part', 'second_part', 'third_part'] %}
-        {%- set position, labels = loop.index0, [] %}
-        {%- for grouping in groupings if grouping.columns | length > position %}
-            {%- do labels.append((grouping, ab_shrinkage._as_segment(grouping.columns[position]))) %}
-        {%- endfor %}
-        {{ ab_shrinkage._choose_by_grouping(labels, groupings) }} as {{ name }},
-    {%- endfor %}
-{%- endmacro %}
-
-{# `choices` pairs some of the groupings with text for their rows. The whole test, which has no columns, comes last. #}
-{% macro _choose_by_grouping(choices, groupings) -%}
-    {%- if not choices -%}
-        {{ ab_shrinkage._cast_to('text', 'null') }}
-    {%- elif groupings | length == 1 -%}
-        {{ choices | first | last }}
-    {%- else -%}
-        case
-            {%- for grouping, sql in choices %}
-            {{ 'when grouping(' ~ (grouping.columns | first).sql ~ ') = 0 then' if grouping.columns else 'else' }} {{ sql }}
-            {%- endfor %}
-        end
-    {%- endif -%}
-{%- endmacro %}
 
 {# From a column for each metric's totals, to a row. A total that was not taken is null. #}
 {% macro _one_row_per_metric(input, totals, source, metrics, dimensions) %}
@@ -182,16 +116,19 @@
     {%- for metric in input.metrics %}
         {%- do quoted_names.update({metric.name: ab_shrinkage._quoted_text(metric.name)}) %}
     {%- endfor %}
-    {%- set renamed = {
+    {%- set written_here = {
         'input_name': ab_shrinkage._cast_to('text', ab_shrinkage._quoted_text(input.name)),
         'arm': 'arm_label',
         'is_named_control': ab_shrinkage._is_named_control(input, 'arm_label'),
+        'bucket_number': ab_shrinkage._number_of_bucket(input),
     } %}
+    {%- set passed_on = ['experiment_id', 'dimension', 'first_part', 'second_part', 'third_part', 'exclusion']
+        + input.strata_keys | list + ab_shrinkage._metric_columns() | list + ab_shrinkage._dimension_columns() | list %}
     select
         {%- for name, type in ab_shrinkage._total_columns().items() %}
         {%- set taken = totals | selectattr('name', 'eq', name) | list %}
-        {%- if type != 'double' %}
-        {{ renamed[name] ~ ' as ' if name in renamed }}{{ name }}
+        {%- if name in written_here or name in passed_on %}
+        {{ written_here[name] ~ ' as ' if name in written_here }}{{ name }}
         {%- elif taken | selectattr('metric') | list and input.metrics | length > 1 %}
         case metric
             {%- for total in taken %}

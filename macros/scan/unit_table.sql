@@ -17,20 +17,24 @@
 {%- endif %}
 {{ prefix }}units as {{ engine.computed_per_use }}({{ ab_shrinkage._read_units(input) }}),
 {% endif %}
+{{- ab_shrinkage._scan_lookups(input, prefix ~ 'units') }}
 {%- endmacro %}
 
 {% macro _read_units(input) %}
     {%- set ids = [] %}
     select
         {%- for name, column in {'unit_id': input.unit, 'cluster_id': input.cluster}.items() if column %}
-        {%- do ids.append(ab_shrinkage._as_id(column)) %}
+        {%- do ids.append(ab_shrinkage._unit_table_id(column, input.lookups)) %}
         {{ ids | last }} as {{ name }},
         {%- endfor %}
         {%- if ids %}
         {{ ids | join(' is null or ') }} is null as has_no_id,
         {%- endif %}
-        {%- for part in input.parts %}
-        {{ part.column.sql }} as {{ part.raw.sql }},
+        {%- if input.strata %}
+        {{ ab_shrinkage._as_segment(input.strata) }} as stratum,
+        {%- endif %}
+        {%- for part in input.parts if not part.lookup %}
+        {{ part.sql }} as {{ part.raw.sql }},
         {%- endfor %}
         {%- for metric in input.metrics %}
         {%- for variable in metric.variables.values() %}
@@ -40,6 +44,11 @@
         {{ ab_shrinkage._as_label(input.arm) if input.has_arm_labels else input.arm.sql }} as arm,
         {{ ab_shrinkage._experiment_label(input) }} as experiment_id
     {{ ab_shrinkage._from_where(input.table, input.where) }}
+{% endmacro %}
+
+{# Tidying every id would slow the scan of a large table, so it is done only where ids are joined. #}
+{% macro _unit_table_id(column, lookups) %}
+    {{ return(ab_shrinkage._as_tidy_id(column) if lookups else ab_shrinkage._as_id(column)) }}
 {% endmacro %}
 
 {% macro _find_repeats(input, source) %}

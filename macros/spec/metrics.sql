@@ -51,7 +51,7 @@
     {{ return(dict(
         numbers,
         place=place,
-        name=ab_shrinkage._checked_text(place, name),
+        name=ab_shrinkage._checked_label(place, name),
         alias=alias,
         type=ab_shrinkage._metric_types()[given.type] if 'type' in given else none,
         table=given.get('table'),

@@ -3,17 +3,16 @@
     warehouse, and a name for each column that the scan makes. The scan's steps only read it.
 
     exclusions    Each flag that a unit's row has, and the reason that it gives for leaving the unit out, first to last.
+    strata_keys   The columns within which arms were drawn.
     unit_columns  What a unit's row carries to the totals, beside its metrics.
     counted_arm   The column that says which arm a unit counts in.
+
+    A build takes short cuts that `unit_rows` cannot, because a view outlives the command that made it.
 #}
-{% macro _resolve_input(input, asks_for_repeats=true) %}
+{% macro _resolve_input(input, for_build=true) %}
     {% set tables = ab_shrinkage._find_tables(input) %}
     {% set table = tables[input.table | string] %}
-    {% set columns = {} %}
-    {% for key, name in input.columns.items() %}
-        {% set holds = 'time' if key == 'at' else 'anything' %}
-        {% do columns.update({key: ab_shrinkage._find_column(table, input.place ~ '.' ~ key, name, holds) if name else none}) %}
-    {% endfor %}
+    {% set columns = ab_shrinkage._find_input_columns(input, table) %}
     {% set is_log = input.kind == 'exposures' %}
 
     {% set dimensions, parts, metrics = [], [], [] %}
@@ -26,13 +25,19 @@
         {% do metrics.append(ab_shrinkage._resolve_metric(metric, tables[metric.table | string] if is_log else table, input)) %}
     {% endfor %}
 
+    {% set lookups = ab_shrinkage._resolve_lookups(dimensions, tables, input) %}
     {% set marks_repeats = not is_log and columns.unit is not none
-        and (not asks_for_repeats or ab_shrinkage._may_repeat(table, input.where, columns.experiment, columns.unit)) %}
+        and (not for_build or ab_shrinkage._may_repeat(table, input.where, columns.experiment, columns.unit, lookups)) %}
     {% set exclusions = dict(
-        ([('has_no_id', 'null_ids')] if columns.unit or columns.cluster else [])
+        ([('is_outside_dates', 'outside_dates')] if is_log else [])
+        + ([('has_no_id', 'null_ids')] if columns.unit or columns.cluster else [])
         + ([('is_not_yet_exposed', 'not_yet_exposed'), ('in_several_arms', 'several_arms')] if is_log else [])
         + ([('cluster_in_several_arms', 'several_arms')] if columns.cluster else [])
     ) %}
+    {% set strata_keys = {} %}
+    {% for key, is_used in {'phase': is_log, 'stratum': columns.strata}.items() if is_used %}
+        {% do strata_keys.update({key: 'cluster_' ~ key if columns.cluster else key}) %}
+    {% endfor %}
     {# Tidying labels is slow, so it waits for the totals unless a unit's arm must be compared before. #}
     {% set has_arm_labels = is_log or columns.cluster is not none %}
 
@@ -48,22 +53,27 @@
         'unit': columns.unit,
         'arm': columns.arm,
         'cluster': columns.cluster,
+        'strata': columns.strata,
         'at': columns.at,
+        'identity': ab_shrinkage._resolve_identity(input, tables) if input.identity else none,
         'dimensions': dimensions,
         'parts': parts,
         'metrics': metrics,
-        'histories': ab_shrinkage._resolve_histories(parts, tables, input),
+        'lookups': lookups,
         'event_tables': ab_shrinkage._resolve_event_tables(metrics, tables) if is_log else [],
+        'skips_unchosen_metrics': for_build,
         'marks_repeats': marks_repeats,
         'exclusions': exclusions,
+        'strata_keys': strata_keys,
         'has_arm_labels': has_arm_labels,
         'counted_arm': {'sql': 'cluster_arm' if columns.cluster else 'arm', 'family': 'label'} if has_arm_labels
             else dict(columns.arm, sql='arm'),
         'unit_columns': ['experiment_id', 'arm']
             + (['unit_id'] if columns.unit else [])
             + (['cluster_id', 'cluster_arm'] if columns.cluster else [])
-            + (['exposed_at', 'last_seen_at'] if is_log else [])
+            + (['exposed_at'] if is_log else [])
             + (['repeat_share'] if marks_repeats else [])
+            + strata_keys.values() | list
             + exclusions | list
             + parts | map(attribute='raw.sql') | list,
     }) }}
@@ -72,9 +82,12 @@
 {# Each table that an input names, looked at once. The key is the name as it was declared. #}
 {% macro _find_tables(input) %}
     {% set places = {input.place ~ '.table': input.table} %}
+    {% if input.identity %}
+        {% do places.update({input.identity.place ~ '.table': input.identity.table}) %}
+    {% endif %}
     {% for dimension in input.dimensions %}
-        {% for part in dimension.parts if part.history %}
-            {% do places.update({part.place ~ '.history': part.history.table}) %}
+        {% for part in dimension.parts if part.lookup %}
+            {% do places.update({part.place ~ '.' ~ part.lookup.key: part.lookup.table}) %}
         {% endfor %}
     {% endfor %}
     {% for metric in input.metrics if metric.table is not none %}
@@ -87,115 +100,32 @@
     {{ return(tables) }}
 {% endmacro %}
 
-{# A part's `column` is the user's. The scan carries it as `raw`, and as `label` once it is tidied. #}
-{% macro _resolve_dimension(dimension, input_table, tables) %}
-    {% set parts = [] %}
-    {% for part in dimension.parts %}
-        {% set table = tables[part.history.table | string] if part.history else input_table %}
-        {% set column = ab_shrinkage._find_column(table, part.place, part.column) %}
-        {% do parts.append(dict(
-            part,
-            column=column,
-            raw=dict(column, sql=part.alias ~ '__raw'),
-            label={'sql': part.alias ~ '__label', 'family': 'label'},
-        )) %}
+{% macro _find_input_columns(input, table) %}
+    {% set found = {} %}
+    {% for key, name in input.columns.items() if name %}
+        {% set place = input.place ~ '.' ~ key %}
+        {% do found.update({key: ab_shrinkage._find_id_column(table, place, name) if key in ['unit', 'cluster']
+            else ab_shrinkage._find_column(table, place, name, 'time' if key == 'at' else 'anything')}) %}
     {% endfor %}
-    {{ return(dict(dimension, parts=parts)) }}
+    {{ return(dict(input.columns, **found)) }}
 {% endmacro %}
 
-{#
-    A metric's `variables` are those of value, per, covariate and covariate_per that it has. The scan reads each as
-    `raw`, keeps it as `checked` where the unit can be measured, and totals it as `counted`, after any cap.
-    On events, a variable with no `column` counts them.
-#}
-{% macro _resolve_metric(metric, table, input) %}
-    {% set on_events = metric.table is not none %}
-    {% set has_covariate_per = 'covariate_per' in metric.columns or (on_events and metric.has_covariate and metric.type.has_denominator) %}
-    {% set keys = dict(
-        [('value', 'column')]
-        + ([('per', 'per')] if metric.type.has_denominator else [])
-        + ([('covariate', 'column' if on_events else 'covariate')] if metric.has_covariate else [])
-        + ([('covariate_per', 'per' if on_events else 'covariate_per')] if has_covariate_per else [])
-    ) %}
-    {% set null_is_zero = metric.type.is_rate or metric.missing == 'zero' %}
-    {% set variables = {} %}
-    {% for name, key in keys.items() %}
-        {% set is_covariate = name in ['covariate', 'covariate_per'] %}
-        {% do variables.update({name: {
-            'name': name,
-            'column': ab_shrinkage._find_column(table, metric.place ~ '.' ~ key, metric.columns[key], 'number')
-                if key in metric.columns else none,
-            'is_covariate': is_covariate,
-            'is_binary': name == 'value' and metric.type.is_rate,
-            'null_is_zero': null_is_zero or is_covariate,
-            'raw': metric.alias ~ '__raw_' ~ name,
-            'checked': metric.alias ~ ('__uncapped_' if name == 'value' and metric.cap else '__') ~ name,
-            'counted': metric.alias ~ '__' ~ name,
-        }}) %}
-    {% endfor %}
-    {{ return(dict(
-        metric,
-        variables=variables,
-        can_be_null=not null_is_zero,
-        at=ab_shrinkage._find_column(table, metric.place ~ '.at', metric.columns.at, 'time') if on_events else none,
-        unit=ab_shrinkage._find_column(table, metric.place ~ '.unit', metric.columns.get('unit', input.columns.unit))
-            if on_events else none,
-    )) }}
+{% macro _resolve_identity(input, tables) %}
+    {% set table = tables[input.identity.table | string] %}
+    {{ return({
+        'table': table,
+        'unit': ab_shrinkage._find_id_column(table, input.identity.place ~ '.table', input.columns.unit),
+        'other': ab_shrinkage._find_id_column(table, input.identity.place ~ '.other', input.identity.other),
+    }) }}
 {% endmacro %}
 
-{# The snapshots that dimensions are read from. Parts that read one in the same way share a join. #}
-{% macro _resolve_histories(parts, tables, input) %}
-    {% set parts_by_history = {} %}
-    {% for part in parts if part.history %}
-        {% set key = part.history | string %}
-        {% do parts_by_history.update({key: parts_by_history.get(key, []) + [part]}) %}
-    {% endfor %}
-    {% set aliases = ab_shrinkage._sql_aliases(parts_by_history.values() | map('first') | map(attribute='alias') | list, 'dimension') %}
-    {% set histories = [] %}
-    {% for readers in parts_by_history.values() %}
-        {% set reader = readers | first %}
-        {% set table = tables[reader.history.table | string] %}
-        {% do histories.append({
-            'alias': aliases[reader.alias],
-            'table': table,
-            'unit': ab_shrinkage._find_column(table, reader.place ~ '.unit', reader.history.unit or input.columns.unit),
-            'valid_from': ab_shrinkage._find_column(table, reader.place ~ '.valid_from', reader.history.valid_from, 'time'),
-            'valid_to': ab_shrinkage._find_column(table, reader.place ~ '.valid_to', reader.history.valid_to, 'time'),
-            'parts': readers,
-        }) %}
-    {% endfor %}
-    {{ return(histories) }}
-{% endmacro %}
-
-{# The event tables, each with its metrics and the columns that they read, so that it is read once. #}
-{% macro _resolve_event_tables(metrics, tables) %}
-    {% set names = metrics | map(attribute='table') | map('string') | unique(case_sensitive=true) | list %}
-    {% set event_tables = [] %}
-    {% for name, alias in ab_shrinkage._sql_aliases(names, 'events').items() %}
-        {% set readers, units, times, amounts = [], {}, {}, {} %}
-        {% for metric in metrics if metric.table | string == name %}
-            {% do readers.append(metric) %}
-            {% do units.update({metric.unit.name: metric.unit}) %}
-            {% do times.update({metric.at.name: metric.at}) %}
-            {% for variable in metric.variables.values() if variable.column %}
-                {% do amounts.update({variable.column.name: variable.column}) %}
-            {% endfor %}
-        {% endfor %}
-        {% do event_tables.append({
-            'alias': alias,
-            'table': tables[name],
-            'metrics': readers,
-            'units': units.values() | list,
-            'times': times.values() | list,
-            'amounts': amounts.values() | list,
-            'column_aliases': ab_shrinkage._sql_aliases(times | list + amounts | list, 'column'),
-        }) %}
-    {% endfor %}
-    {{ return(event_tables) }}
+{# Whether a table whose id column has this name joins through the identity map. #}
+{% macro _is_linked(input, unit_name) %}
+    {{ return(input.identity is not none and ab_shrinkage._loose_matches(unit_name, [input.identity.other]) | length > 0) }}
 {% endmacro %}
 
 {# Repeats are rare, and marking them slows every row, so a build first asks whether there are any. #}
-{% macro _may_repeat(table, condition, experiment, unit) %}
+{% macro _may_repeat(table, condition, experiment, unit, lookups) %}
     {% if not execute or flags.WHICH not in ['run', 'build'] %}
         {{ return(true) }}
     {% endif %}
@@ -203,7 +133,7 @@
         with ids as (
             select
                 {{ ab_shrinkage._as_label(experiment) ~ ' as experiment_id,' if experiment }}
-                {{ ab_shrinkage._as_id(unit) }} as unit_id
+                {{ ab_shrinkage._unit_table_id(unit, lookups) }} as unit_id
             {{ ab_shrinkage._from_where(table, condition) }}
         ),
         identified as (select * from ids where unit_id is not null)

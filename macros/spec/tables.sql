@@ -70,6 +70,26 @@
     {{ return(column) }}
 {% endmacro %}
 
+{# A column of ids. A large float has lost its last digits, so that different ids look alike. #}
+{% macro _find_id_column(table, place, name) %}
+    {% set column = ab_shrinkage._find_column(table, place, name) %}
+    {% if column.family == 'float' and flags.WHICH in ['run', 'build'] %}
+        {% set first_inexact = 2 ** (24 if column.type in ab_shrinkage._dialect().small_floats else 53) %}
+        {% set query %}
+            select {{ ab_shrinkage._cast_to('text', column.sql) }} as example
+            from {{ table.relation }}
+            where abs({{ ab_shrinkage._as_number(column) }}) >= {{ first_inexact }}
+            limit 1
+        {% endset %}
+        {% for row in run_query(query) %}
+            {% do ab_shrinkage._reject(place, "needs exact ids in column '" ~ column.name ~ "' of '" ~ table.name
+                ~ "', which holds floats such as " ~ row | first ~ '. A float that large has lost its last digits. '
+                ~ 'Load the column again from its source, as text or as an integer.') %}
+        {% endfor %}
+    {% endif %}
+    {{ return(column) }}
+{% endmacro %}
+
 {# Spreadsheets give headers capitals and spaces. #}
 {% macro _loose_matches(name, candidates) %}
     {% set matches = [] %}

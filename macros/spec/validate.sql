@@ -58,6 +58,11 @@
     {{ return(value | string | trim) }}
 {% endmacro %}
 
+{# Text that is compared with labels, which have plain spaces. #}
+{% macro _checked_label(place, value) %}
+    {{ return(ab_shrinkage._checked_text(place, value).replace('\u00a0', ' ')) }}
+{% endmacro %}
+
 {# dbt does not render Jinja that is nested in a var, so the warehouse would compare with the braces themselves. #}
 {% macro _checked_filter(place, value) %}
     {% set condition = ab_shrinkage._checked_text(place, value) %}
@@ -93,17 +98,30 @@
     {{ return(parsed | int if rule in ['count', 'tally'] else parsed) }}
 {% endmacro %}
 
-{# Returns the time in UTC, as text. A time without a zone is UTC already. #}
 {% macro _checked_time(place, value) %}
-    {% set datetime, utc = modules.datetime.datetime, modules.pytz.utc %}
-    {% set date_shape = '(?P<month>\\d{4}-(0[1-9]|1[0-2]))-(?P<day>0[1-9]|[12]\\d|3[01])' %}
-    {% set clock_shape = '[T ]([01]\\d|2[0-3])(:[0-5]\\d){1,2}(\\.\\d+)?(Z|[-+]\\d\\d(:?\\d\\d)?)?' %}
-    {% set typed = modules.re.fullmatch(date_shape ~ '(' ~ clock_shape ~ ')?', value | string | trim) %}
-    {# Counting on from the first of the month finds a day that the month lacks. #}
-    {% set day = typed.group('day') | int if typed %}
-    {% if not typed or (datetime.fromisoformat(typed.group('month') ~ '-01') + modules.datetime.timedelta(days=day - 1)).day != day %}
-        {% do ab_shrinkage._reject(place, "is '" ~ value ~ "'. Give a date or time such as 2026-03-01 or 2026-03-01 12:00:00+01:00.") %}
+    {{ return(ab_shrinkage._parsed_time(value) or ab_shrinkage._reject(
+        place, "is '" ~ value ~ "'. Give a date or time such as 2026-03-01 or 2026-03-01 12:00:00+01:00."
+    )) }}
+{% endmacro %}
+
+{# A date or time that starts with its year, as text in UTC, or none. A time without a zone is UTC already. #}
+{% macro _parsed_time(value) %}
+    {% set date_shape = '(?P<year>[1-9]\\d{3})[-/.](?P<month>0?[1-9]|1[0-2])[-/.](?P<day>0?[1-9]|[12]\\d|3[01])' %}
+    {% set clock_shape = '[T ](?P<hour>[01]?\\d|2[0-3])(?P<rest>(:[0-5]\\d){1,2}(\\.\\d+)?)' %}
+    {% set zone_shape = ' ?(Z|UTC|(?P<offset>[-+]([01]\\d|2[0-3])(:?[0-5]\\d)?))' %}
+    {% set typed = modules.re.fullmatch(
+        date_shape ~ '(' ~ clock_shape ~ '(' ~ zone_shape ~ ')?)?', (value | string).split() | join(' ')
+    ) %}
+    {% if not typed %}
+        {{ return(none) }}
     {% endif %}
-    {% set time = datetime.fromisoformat(typed.group()) %}
-    {{ return((time.astimezone(utc) if time.tzinfo else time).replace(tzinfo=none).isoformat(' ')) }}
+    {% set part = typed.groupdict() %}
+    {# Counting on from the first of the month finds a day that the month lacks. #}
+    {% set date = modules.datetime.date(part.year | int, part.month | int, 1) + modules.datetime.timedelta(days=part.day | int - 1) %}
+    {% if date.day != part.day | int %}
+        {{ return(none) }}
+    {% endif %}
+    {% set clock = (part.hour or '0').zfill(2) ~ (part.rest or ':00') ~ (part.offset or '+00:00') %}
+    {% set time = modules.datetime.datetime.fromisoformat(date.isoformat() ~ ' ' ~ clock) %}
+    {{ return(time.astimezone(modules.pytz.utc).replace(tzinfo=none).isoformat(' ')) }}
 {% endmacro %}

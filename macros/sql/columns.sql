@@ -1,11 +1,18 @@
-{# Ways to read a column, as `_find_column` describes it. The family 'label' is text that is tidy already. #}
+{# Ways to read a column, as `_find_column` describes it. The family 'label' is text that is tidy already,
+   and a 'bucket' is a number that picks one of its `labels`. #}
 
-{# The same text on every engine, trimmed, and null if empty. #}
+{# The same text on every engine, trimmed, with plain spaces, and null if empty. #}
 {% macro _as_label(column) %}
     {% set sql, engine = column.sql, ab_shrinkage._dialect() %}
     {% set text = 'cast(' ~ sql ~ ' as ' ~ engine.types.text ~ ')' %}
     {% if column.family == 'label' %}
         {{ return(sql) }}
+    {% elif column.family == 'bucket' %}
+        {% set cases = [] %}
+        {% for label in column.labels %}
+            {% do cases.append('when ' ~ loop.index ~ ' then ' ~ ab_shrinkage._quoted_text(label)) %}
+        {% endfor %}
+        {{ return('case ' ~ sql ~ ' ' ~ cases | join(' ') ~ ' end') }}
     {% elif column.family in ['integer', 'absent'] %}
         {{ return(text) }}
     {% elif column.family == 'boolean' %}
@@ -17,30 +24,13 @@
         {% set shape = 'YYYY-MM-DD' if column.family == 'date' else 'YYYY-MM-DD hh:mm:ss' %}
         {{ return('substr(' ~ engine.time_text.format(ab_shrinkage._as_utc_time(column)) ~ ', 1, ' ~ shape | length ~ ')') }}
     {% endif %}
-    {% set blanks = "' ' || chr(9) || chr(10) || chr(13) || chr(160)" %}
-    {{ return('nullif(' ~ engine.trim.format(text, blanks) ~ ", '')") }}
+    {% set blanks = "' ' || chr(9) || chr(10) || chr(13)" %}
+    {{ return('nullif(' ~ engine.trim.format('replace(' ~ text ~ ", chr(160), ' ')", blanks) ~ ", '')") }}
 {% endmacro %}
 
 {# A dimension's value as a segment's label. #}
 {% macro _as_segment(column) %}
     {{ return(column.sql if column.family == 'label' else 'coalesce(' ~ ab_shrinkage._as_label(column) ~ ", '(missing)')") }}
-{% endmacro %}
-
-{# An id keeps its type, since numbers join faster than text. #}
-{% macro _as_id(column) %}
-    {{ return('nullif(' ~ ab_shrinkage._cast_to('text', column.sql) ~ ", '')" if column.family == 'text' else column.sql) }}
-{% endmacro %}
-
-{% macro _as_id_text(column) %}
-    {{ return(ab_shrinkage._cast_to('text', column.sql) if column.family == 'text' else ab_shrinkage._as_label(column)) }}
-{% endmacro %}
-
-{# Ids of different families are compared as text. #}
-{% macro _is_same_id(left, right) %}
-    {% if left.family != 'text' and left.family == right.family %}
-        {{ return(left.sql ~ ' = ' ~ right.sql) }}
-    {% endif %}
-    {{ return(ab_shrinkage._as_id_text(left) ~ ' = ' ~ ab_shrinkage._as_id_text(right)) }}
 {% endmacro %}
 
 {# A double. NaN is how data frames write a missing value, so it becomes null. #}
@@ -56,9 +46,14 @@
 {% macro _as_utc_time(column) %}
     {% set engine = ab_shrinkage._dialect() %}
     {% if column.family == 'absent' %}
-        {{ return('cast(null as ' ~ engine.time_type ~ ')') }}
+        {{ return(ab_shrinkage._cast_to('time', 'null')) }}
     {% endif %}
     {{ return(engine.utc_time.get(column.type, engine.utc_time.other).format(column.sql)) }}
+{% endmacro %}
+
+{# For the time at which something happened. Nothing happens at infinity, so that is no time. #}
+{% macro _as_finite_time(column) %}
+    {{ return(ab_shrinkage._dialect().finite_time.format(ab_shrinkage._as_utc_time(column))) }}
 {% endmacro %}
 
 {# An item of an `order by` that sorts the same way on every engine. #}

@@ -1,5 +1,18 @@
 {# How segments get their names. The same rules serve the stored totals and the rows of single units. #}
 
+{# Buckets count from 1, and each includes its lower edge. A 32-bit 0.7 is under a 64-bit one, so edges take the column's type. #}
+{% macro _bucket_number(column, edges) %}
+    {% set is_time = edges.holds == 'time' %}
+    {% set value = ab_shrinkage._as_utc_time(column) if is_time else ab_shrinkage._as_number(column) %}
+    {% set type = column.type if column.type in ab_shrinkage._dialect().small_floats else ab_shrinkage._dialect().types.double %}
+    {% set cases = [] %}
+    {% for limit in edges.limits %}
+        {% set edge = ab_shrinkage._time_literal(limit) if is_time else 'cast(' ~ limit ~ ' as ' ~ type ~ ')' %}
+        {% do cases.append('when ' ~ value ~ ' < ' ~ edge ~ ' then ' ~ loop.index) %}
+    {% endfor %}
+    {{ return('case ' ~ cases | join(' ') ~ ' when ' ~ value ~ ' is not null then ' ~ edges.labels | length ~ ' end') }}
+{% endmacro %}
+
 {# The order in which `top` keeps segments: the most analysed units first. #}
 {% macro _largest_first(units, label) %}
     {{ return(units ~ ' desc, ' ~ ab_shrinkage._by_code_point(label)) }}

@@ -1,7 +1,7 @@
 {# Every time here is in UTC, as `_as_utc_time` gives it. #}
 
 {% macro _time_literal(utc_text) %}
-    {{ return("cast('" ~ utc_text ~ "' as " ~ ab_shrinkage._dialect().time_type ~ ')') }}
+    {{ return(ab_shrinkage._cast_to('time', "'" ~ utc_text ~ "'")) }}
 {% endmacro %}
 
 {# Some engines take only whole numbers, so part of a day is written in the largest unit that fits. #}
@@ -15,7 +15,16 @@
     {% endfor %}
 {% endmacro %}
 
-{# Days since 1970, with a fraction. Tables store times this way, since plain SQL can subtract them on any engine. #}
+{% macro _start_of_day(time) %}
+    {{ return(ab_shrinkage._cast_to('time', 'cast(' ~ time ~ ' as date)')) }}
+{% endmacro %}
+
+{# As 2026-03-02, which also sorts. #}
+{% macro _day_text(time) %}
+    {{ return('substr(' ~ ab_shrinkage._dialect().time_text.format(time) ~ ', 1, 10)') }}
+{% endmacro %}
+
+{# Days since 1970, with a fraction, which plain SQL can subtract on any engine. #}
 {% macro _day_number(time) %}
     {{ return(ab_shrinkage._cast_to('double', ab_shrinkage._dialect().epoch_seconds.format(time)) ~ ' / 86400') }}
 {% endmacro %}

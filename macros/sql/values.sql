@@ -1,4 +1,4 @@
-{# `type` is double, text, bigint or boolean. Not dbt.type_float(): that is 32-bit on DuckDB and Spark. #}
+{# `type` is double, text, bigint, boolean or time. Not dbt.type_float(): that is 32-bit on DuckDB and Spark. #}
 {% macro _cast_to(type, expression) %}
     {{ return('cast(' ~ expression ~ ' as ' ~ ab_shrinkage._dialect().types[type] ~ ')') }}
 {% endmacro %}

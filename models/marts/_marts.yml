@@ -1,5 +1,6 @@
 anchors:
   - &double "{{ {'bigquery': 'float64', 'spark_py': 'double', 'spark': 'double', 'databricks': 'double'}.get(target.type, 'double precision') }}"
+  - &time "{{ 'timestamp_ntz' if target.type in ['spark_py', 'spark', 'databricks', 'snowflake'] else 'timestamp' }}"
   - &table {materialized: table}
 
 models:
@@ -43,6 +44,7 @@ models:
       - *arm
       - *dimension
       - *segment
+      - {name: position, data_type: *double, description: "What to sort an ordered dimension's segments by. Null if it has no order, and for (missing) and (other)."}
       - *control_units
       - *variant_units
       - *control_mean
@@ -69,14 +71,14 @@ models:
       - {name: shrunk_rank, data_type: bigint, description: "The place by shrunk effect within the dimension. 1 is best, and equal effects share a place."}
       - &q {name: q, data_type: *double, description: "How much the dimension's segments differ. Chance alone gives about q_df."}
       - &q_df {name: q_df, data_type: bigint, description: "The degrees of freedom of q: the number of segments, less one."}
-      - {name: verdict, data_type: string, description: "better or worse if the whole shrunk range is on that side of zero, otherwise unclear. untrusted if the arms' sizes are off."}
+      - {name: verdict, data_type: string, description: "better or worse if the whole shrunk range is on that side of zero, otherwise unclear. untrusted if is_trusted is false."}
       - {name: is_outlier, data_type: boolean, description: "True if the segment is far from what the others predict. Look for a bug before trusting its shrunk effect."}
       - {name: type_s_rate, data_type: *double, description: "If a test this size came out significant, the chance that it would point the wrong way."}
       - {name: type_m_ratio, data_type: *double, description: "If a test this size came out significant, how many times it would overstate the effect."}
       - {name: units_needed, data_type: bigint, description: "Units per arm for a new test of this segment alone to find its shrunk effect 80% of the time."}
       - {name: days_needed, data_type: bigint, description: "How long that test would take at this test's traffic."}
       - {name: is_declared, data_type: boolean, description: "Whether the plan named this dimension before the test. Null if the plan names none."}
-      - &is_trusted {name: is_trusted, data_type: boolean, description: "False if the arms' sizes do not fit the intended split, which can bias every number."}
+      - &is_trusted {name: is_trusted, data_type: boolean, description: "False if a check found something that can bias every number, such as a broken split. shrinkage__checks says what."}
       - &method {name: method, data_type: string, description: "The shrinkage method that made the row."}
       - *scale
       - *better
@@ -118,6 +120,10 @@ models:
       - *experiment_id
       - *metric
       - *arm
+      - {name: role, data_type: string, description: "primary or guardrail, as the plan says. Null for any other metric."}
+      - {name: state, data_type: string, description: "running or finished. While a test runs, read its sequential interval."}
+      - {name: started_at, data_type: *time, description: "The plan's start, or else the first exposure, in UTC. Null if there is neither."}
+      - {name: ended_at, data_type: *time, description: "The plan's end, in UTC. Null if it gives none."}
       - *control_units
       - *variant_units
       - *control_mean

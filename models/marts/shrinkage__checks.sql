@@ -12,6 +12,20 @@ with findings as (
 
 segments as (
     select * from {{ ref('shrinkage__segments') }}
+),
+
+accepted as (
+    select * from {{ ref('stg_shrinkage__plan_lists') }}
+    where list_name = 'accept' and item_key = 'worse_segment'
+),
+
+worse_segments as (
+    select
+        segments.*,
+        {{ ab_shrinkage._chosen_severity("'worse_segment'", "'info'", 'accepted') }} as severity
+    from segments
+    left join accepted on segments.experiment_id = accepted.experiment_id
+    where segments.verdict = 'worse'
 )
 
 select
@@ -29,7 +43,7 @@ from findings
 union all
 select
     'worse_segment' as check_name,
-    {{ ab_shrinkage._chosen_severity("'worse_segment'", "'info'") }} as severity,
+    severity,
     experiment_id,
     metric,
     arm,
@@ -41,5 +55,4 @@ select
         shrinkage. Look into it before shipping.
     ") }} as message,
     build_id
-from segments
-where verdict = 'worse'
+from worse_segments

@@ -5,6 +5,11 @@ with toplines as (
 
 programme as ({{ ab_shrinkage._select_programme() }}),
 
+designs as (
+    select * from {{ ref('int_shrinkage__designs') }}
+    where dimension = ''
+),
+
 build as (
     select * from {{ ref('int_shrinkage__build') }}
 ),
@@ -12,6 +17,10 @@ build as (
 joined as (
     select
         toplines.*,
+        designs.role,
+        designs.state,
+        designs.started_at,
+        designs.ended_at,
         programme.shrunk_effect,
         programme.shrunk_low,
         programme.shrunk_high,
@@ -22,6 +31,7 @@ joined as (
         -2 * ln(1 - toplines.confidence) as evidence_needed
     from toplines
     cross join build
+    left join designs on toplines.experiment_id = designs.experiment_id and toplines.metric = designs.metric
     left join programme
         on
             toplines.experiment_id = programme.experiment_id
@@ -58,6 +68,10 @@ select
     experiment_id,
     metric,
     arm,
+    role,
+    state,
+    started_at,
+    ended_at,
     control_units,
     variant_units,
     control_mean,

@@ -6,7 +6,12 @@ with toplines as (
 programme as ({{ ab_shrinkage._select_programme() }}),
 
 planned as (
-    select * from {{ ref('stg_shrinkage__plan') }}
+    select
+        experiment_id,
+        lower_arm,
+        max(case when is_shipped then 1 when not is_shipped then 0 end) = 1 as is_shipped
+    from {{ ref('stg_shrinkage__plan') }}
+    group by experiment_id, lower_arm
 ),
 
 build as (

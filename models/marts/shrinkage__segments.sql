@@ -93,7 +93,8 @@ joined as {{ computed_once }}(
         end as unit_variance
     from effects
     cross join build
-    inner join designs on effects.experiment_id = designs.experiment_id and effects.dimension = designs.dimension
+    inner join designs
+        on effects.experiment_id = designs.experiment_id and effects.metric = designs.metric and effects.dimension = designs.dimension
     left join posteriors
         on
             effects.experiment_id = posteriors.experiment_id
@@ -127,6 +128,7 @@ select
     arm,
     dimension,
     segment,
+    segment_position as position,
     control_units,
     variant_units,
     control_mean,

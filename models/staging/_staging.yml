@@ -3,7 +3,7 @@ models:
   - name: stg_shrinkage__inputs
     # state:modified sees no var, but it does compare a persisted description. Every other model comes after this one.
     description: >
-      One row per input, and one more for each metric that it expects to find in its table's rows.
+      One row per input, and one more for each metric that it names.
       Fingerprint of the vars: {{ local_md5([
       var('shrinkage__inputs', none), var('shrinkage__plan', none), var('shrinkage__method', none),
       var('shrinkage__confidence', none), var('shrinkage__backtest', none), var('shrinkage__severity', none),
@@ -13,21 +13,37 @@ models:
       persist_docs: {relation: true}
 
   - name: stg_shrinkage__plan
-    description: One row per planned experiment and arm, read from the table that shrinkage__plan names.
+    description: One row per row of the table that shrinkage__plan names, parsed and checked. Times are in UTC.
     config: {materialized: table}
     columns:
       - {name: lower_arm, description: "What an arm's label must equal, in lower case, to be this arm."}
-      - {name: dimensions, description: "The declared dimensions in lower case, with no spaces and a comma on both sides of each."}
-      - {name: start_day, description: "The experiment's start, in days since 1970 (UTC). Likewise end_day."}
-      - {name: share, description: "Null unless every arm of the experiment has a usable one."}
+      - {name: share, description: "Null unless every row of the experiment has a usable one."}
+      - {name: is_copy, description: "Another row has the same experiment, arm and start."}
       - {name: problem, description: "What is wrong with the row, as the end of a sentence."}
+
+  - name: stg_shrinkage__phases
+    description: One row per planned experiment, phase and arm. Without a ramp there is one phase.
+    config: {materialized: table}
+    columns:
+      - {name: share, description: "The arm's fraction of the phase, 0 if it has not started or has ended. Equal unless has_shares."}
+      - {name: is_ramped, description: "The shares differ between the experiment's phases."}
+      - {name: started_at, description: "Of the whole experiment, like ended_at."}
+      - {name: measured_until, description: "When events stop: the plan's measured_until, or else the end."}
+
+  - name: stg_shrinkage__plan_lists
+    description: One row per planned experiment, list and name on it. The lists are dimensions, primary_metric, guardrails, metrics and accept.
+    config: {materialized: table}
+    columns:
+      - {name: item_key, description: "The name in lower case, with no spaces."}
+      - {name: chooses_metric, description: "The experiment lists `metrics`, so it has only those that such a row names."}
 
   - name: stg_shrinkage__totals
     description: >
-      The scan of the `units` and `exposures` inputs, with what they declare beside their numbers. One
-      row per input, experiment, metric, dimension, value, arm and reason for being left out. Values that differ only
+      The scan of the `units` and `exposures` inputs, with what they declare beside their numbers. One row per
+      input, experiment, metric, dimension, value, arm, phase, stratum and reason for being left out. Values that differ only
       in spaces can have a row each, since rows merge exactly. Every metric is sum_value / sum_per, and its covariate
       is sum_covariate / sum_covariate_per. A total that does not apply to a metric is null.
+      The rows that have a `tally` are not totals, but counts for the checks.
     config: {materialized: table}
     columns:
       - {name: dimension, description: "'' for the whole test, which is here only for an input with clusters or no dimensions."}
@@ -39,15 +55,26 @@ models:
       - {name: has_margins, description: "The dimension is crossed, and its cells are shrunk toward their margins."}
       - {name: top_segments, description: "How many segments to keep. Null for all, or if the scan has applied it."}
       - {name: first_part_ranked_by, description: "The dimension whose `top` applies to the first part. Likewise the second and third."}
+      - {name: phase, description: "The phase of the plan in which the units entered. Null without exposures or a plan."}
+      - {name: bucket_number, description: "With `edges`: the place of first_part among the buckets."}
+      - name: tally
+        description: >
+          What `tallied` counts. entries: units or clusters, by arm and day of entry. crossings: those of them later seen
+          in another arm, by first arm and day of crossing. placeholders: units with ignored rows in an unplanned arm.
+          outside_dates: exposures. events: those with an id on the days of the test. repeated_ids: units with several rows
+          in a dimension's table. A row of the tally span has only the first and the last exposure.
+      - {name: filtered_events, description: "Events on the days of the test that pass the metric's `where`. Of those, events_without_id have no id."}
+      - {name: has_end, description: "The metric has a window, or the plan has an end."}
       - {name: enrolled, description: "Units, before the metric leaves any out."}
       - {name: assigned, description: "With clusters: how many were randomised. Each counts in one segment of a dimension."}
       - {name: units, description: "Units that the metric measured."}
       - {name: observations, description: "With clusters: how many have a measured unit here."}
       - {name: open_units, description: "Units whose window has not closed."}
+      - {name: cut_units, description: "Units whose window crosses the plan's end."}
       - {name: dropped_units, description: "Units with a null value, under `missing: drop`. Without `missing` they are null_units."}
       - {name: repeated_units, description: "Units that have more than one row."}
       - {name: undated_units, description: "Units that have events with no time."}
-      - {name: first_seen_day, description: "The first exposure, in days since 1970 (UTC). Likewise last_seen_day."}
+      - {name: joined_events, description: "These units' events on the days of the test, before any `where`."}
       - {name: centre, description: "With clusters: the co-moments of value are those of value - centre * per, which keeps their digits."}
       - name: value_by_value
         description: >
@@ -67,12 +94,14 @@ models:
 unit_tests:
   - name: shrinkage__a_plan_is_read_as_people_type_it
     model: stg_shrinkage__plan
-    config:
+    config: &demo_with_its_plan
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb' and var('shrinkage__plan', 'demo_plan') == 'demo_plan') | as_bool }}"
     overrides:
       macros:
         ab_shrinkage._read_plan: >
-          select *, null::text as is_shipped, null::text as dimensions, null::double as start_day, null::double as end_day
+          select *, null::text as is_shipped, null::text as dimensions, null::text as primary_metric, null::text as guardrails,
+            null::text as metrics, null::text as accept, null::timestamp as started_at, null::text as started_at_text,
+            null::timestamp as ended_at, null::text as ended_at_text, null::timestamp as measured_until, null::text as measured_until_text
           from (values
             ('typed', 'Old', 'X', '90%'), ('typed', 'new', 'no', '10 %'), (null, null, null, null),
             ('unsure', 'old', 'maybe', null), ('partly', 'old', null, '1'), ('partly', 'new', null, null)
@@ -90,15 +119,37 @@ unit_tests:
         partly,old,,,
         partly,new,,,"has no share, though other arms do. Give it one"
 
+  - name: shrinkage__an_arm_keeps_its_share_until_it_is_replaced_and_a_rollout_ends_the_test
+    model: stg_shrinkage__phases
+    config: *demo_with_its_plan
+    given:
+      - input: ref('stg_shrinkage__plan')
+        format: csv
+        rows: |
+          experiment_id,arm,lower_arm,is_copy,share,started_at,ended_at
+          test,old,old,false,3,2026-03-02,
+          test,new,new,false,1,2026-03-02,2026-03-09
+          test,new,new,false,3,2026-03-09,
+          test,old,old,false,0,2026-03-16,
+    expect:
+      format: csv
+      rows: |
+        phase,arm,share,is_ramped,ended_at
+        1,old,0.75,true,2026-03-16
+        1,new,0.25,true,2026-03-16
+        2,old,0.5,true,2026-03-16
+        2,new,0.5,true,2026-03-16
+        3,old,0,true,2026-03-16
+        3,new,1,true,2026-03-16
+
   - name: shrinkage__impossible_effects_lose_their_numbers
     model: stg_shrinkage__effects
-    config:
-      enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
+    config: *demo_with_its_plan
     overrides:
       macros:
         ab_shrinkage._read_reported: >
           select *, 'reported' as input_name, 'test' as experiment_id, 'variant' as arm, 'platform' as dimension,
-            null::text as margin_1, null::text as margin_2, null::text as margin_3
+            null::text as margin_1, null::text as margin_2, null::text as margin_3, null::double as segment_position
           from (values
             ('LIFT', 'flat', 0e0, 1e0), ('lift', 'below_nothing', -2e0, 1e0),
             ('other', 'sound', -2e0, 1e0), ('other', 'negative_se', 1e0, -1e0)
@@ -107,6 +158,7 @@ unit_tests:
           select 'reported' as input_name, 'Lift' as metric, 'relative' as scale, 'lower' as better
     given:
       - {input: ref('stg_shrinkage__inputs'), rows: []}
+      - {input: ref('stg_shrinkage__plan_lists'), rows: []}
     expect:
       format: csv
       rows: |

@@ -1,6 +1,10 @@
 -- One row per row of an `effects` input, on the scale that it is analysed on.
 -- depends_on: {{ ref('stg_shrinkage__inputs') }}
-with reported as ({{ ab_shrinkage._read_reported('effects') }}),
+with all_rows as ({{ ab_shrinkage._read_reported('effects') }}),
+
+plan_lists as ({{ ab_shrinkage._select_from_plan('stg_shrinkage__plan_lists') }}),
+
+reported as ({{ ab_shrinkage._keep_chosen_metrics('all_rows', 'plan_lists') }}),
 
 metrics as ({{ ab_shrinkage._list_reported_metrics('effects') }}),
 
@@ -33,6 +37,7 @@ select
     margin_1,
     margin_2,
     margin_3,
+    segment_position,
     scale,
     better,
     problem,

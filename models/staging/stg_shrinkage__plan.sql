@@ -1,4 +1,4 @@
--- One row per planned experiment and arm, with what the plan says of the whole experiment on each.
+-- One row per row of the plan: an arm of an experiment, from a time on.
 -- depends_on: {{ ref('stg_shrinkage__inputs') }}
 {%- set yes = "('true', 't', 'yes', 'y', '1', 'x')" %}
 {%- set no = "('false', 'f', 'no', 'n', '0')" %}
@@ -8,74 +8,88 @@ parsed as (
     select
         experiment_id,
         arm,
-        start_day,
-        end_day,
+        lower(arm) as lower_arm,
+        -- A row with no start of its own starts with its experiment.
+        coalesce(started_at, min(started_at) over (partition by experiment_id)) as started_at,
+        ended_at,
+        measured_until,
+        case
+            when started_at is null and started_at_text is not null then started_at_text
+            when ended_at is null and ended_at_text is not null then ended_at_text
+            when measured_until is null then measured_until_text
+        end as unread_time,
         share as share_text,
-        {{ ab_shrinkage._dialect().try_double.format("trim(replace(share, '%', ''))") }} as share,
-        case when lower(is_control) in {{ yes }} then 1 when lower(is_control) in {{ no }} then 0 end as control_flag,
-        case when lower(is_shipped) in {{ yes }} then 1 when lower(is_shipped) in {{ no }} then 0 end as shipped_flag,
+        {{ ab_shrinkage._dialect().try_double.format("trim(replace(share, '%', ''))") }} as typed_share,
+        case when lower(is_control) in {{ yes }} then true when lower(is_control) in {{ no }} then false end as is_control,
+        case when lower(is_shipped) in {{ yes }} then true when lower(is_shipped) in {{ no }} then false end as is_shipped,
         case
             when lower(is_control) not in {{ yes }} and lower(is_control) not in {{ no }} then is_control
             when lower(is_shipped) not in {{ yes }} and lower(is_shipped) not in {{ no }} then is_shipped
         end as unread_flag,
-        ',' || replace(replace(lower(dimensions), ';', ','), ' ', '') || ',' as dimensions
+        dimensions,
+        primary_metric,
+        guardrails,
+        metrics,
+        accept
     from plan_rows
     -- Spreadsheets leave blank rows behind.
-    where coalesce(experiment_id, arm, is_control, is_shipped, share, dimensions) is not null
+    where coalesce(experiment_id, arm, is_control, is_shipped, share, dimensions, primary_metric, started_at_text) is not null
 ),
 
-arms as (
+counted as (
     select
-        experiment_id,
-        lower(arm) as lower_arm,
-        min(arm) as arm,
-        count(*) as copies,
-        min(start_day) as start_day,
-        max(end_day) as end_day,
-        max(case when share >= 0 and {{ ab_shrinkage._is_finite('share') }} then share end) as share,
-        max(share_text) as share_text,
-        max(control_flag) as control_flag,
-        max(shipped_flag) as shipped_flag,
-        max(unread_flag) as unread_flag,
-        max(dimensions) as dimensions
+        *,
+        case when typed_share >= 0 and {{ ab_shrinkage._is_finite('typed_share') }} then typed_share end as share,
+        count(*) over (partition by experiment_id, lower_arm, started_at) as copies,
+        row_number() over (partition by experiment_id, lower_arm, started_at order by share_text desc nulls last) as copy_number
     from parsed
-    group by experiment_id, lower(arm)
 ),
 
 experiments as (
     select
         experiment_id,
-        min(start_day) as start_day,
-        max(end_day) as end_day,
-        sum(control_flag) as controls,
-        sum(shipped_flag) as shipped_arms,
+        count(distinct case when is_control then lower_arm end) as controls,
+        count(distinct case when is_shipped then lower_arm end) as shipped_arms,
         count(share_text) as shares_given,
-        count(share) = count(*) and sum(share) > 0 as has_shares
-    from arms
+        count(share) = count(*) and sum(share) > 0 as has_shares,
+        max(ended_at) as last_end
+    from counted
     group by experiment_id
 )
 
 select
-    arms.experiment_id,
-    arms.arm,
-    arms.lower_arm,
-    arms.dimensions,
-    experiments.start_day,
-    experiments.end_day,
-    arms.control_flag = 1 as is_control,
-    arms.shipped_flag = 1 as is_shipped,
-    case when experiments.has_shares then arms.share end as share,
+    counted.experiment_id,
+    counted.arm,
+    counted.lower_arm,
+    counted.started_at,
+    counted.ended_at,
+    counted.measured_until,
+    counted.is_control,
+    counted.is_shipped,
+    counted.dimensions,
+    counted.primary_metric,
+    counted.guardrails,
+    counted.metrics,
+    counted.accept,
+    counted.copy_number > 1 as is_copy,
+    counted.unread_time is not null as has_unread_time,
+    case when experiments.has_shares then counted.share end as share,
     case
-        when arms.experiment_id is null or arms.arm is null then 'has no experiment_id or no arm. Fill in both on every row'
-        when arms.copies > 1 then 'is listed more than once. Keep one row for each experiment and arm'
-        when arms.unread_flag is not null then 'has the flag "' || arms.unread_flag || '". Write true or false'
-        when arms.share is null and arms.share_text is not null
-            then 'has the share "' || arms.share_text || '". Write a number, 0 or more, such as 0.5 or 50'
-        when arms.share is null and experiments.shares_given > 0 then 'has no share, though other arms do. Give it one'
-        when arms.share = 0 and not experiments.has_shares then 'has no arm with a share above 0. Give the real split'
-        when arms.control_flag = 1 and experiments.controls > 1 then 'is one of several controls. Mark only one'
-        when arms.shipped_flag = 1 and experiments.shipped_arms > 1 then 'is one of several shipped arms. Mark only one'
-        when experiments.end_day < experiments.start_day then 'ends before it starts. Correct the dates'
+        when counted.experiment_id is null or counted.arm is null then 'has no experiment_id or no arm. Fill in both on every row'
+        when counted.unread_time is not null
+            then 'has the date "' || counted.unread_time || '". Write a real one with its year first, such as 2026-03-02'
+        when counted.copies > 1
+            then 'is listed more than once. Keep one row for each experiment and arm, or give each step of a ramp its own started_at'
+        when counted.unread_flag is not null then 'has the flag "' || counted.unread_flag || '". Write true or false'
+        when counted.share is null and counted.share_text is not null
+            then 'has the share "' || counted.share_text || '". Write a number, 0 or more, such as 0.5 or 50'
+        when counted.share is null and experiments.shares_given > 0 then 'has no share, though other arms do. Give it one'
+        when counted.share = 0 and not experiments.has_shares then 'has no arm with a share above 0. Give the real split'
+        when counted.is_control and experiments.controls > 1 then 'is one of several controls. Mark only one'
+        when counted.is_shipped and experiments.shipped_arms > 1 then 'is one of several shipped arms. Mark only one'
+        when counted.ended_at < counted.started_at then 'ends before it starts. Correct the dates'
+        when counted.measured_until < coalesce(experiments.last_end, counted.started_at)
+            then 'has a measured_until before its end. Move it to ended_at or later, or leave it blank'
     end as problem
-from arms
-left join experiments on arms.experiment_id = experiments.experiment_id
+from counted
+left join experiments on counted.experiment_id = experiments.experiment_id

@@ -1,6 +1,10 @@
 -- One row per row of a `summaries` input.
 -- depends_on: {{ ref('stg_shrinkage__inputs') }}
-with reported as ({{ ab_shrinkage._read_reported('summaries') }}),
+with all_rows as ({{ ab_shrinkage._read_reported('summaries') }}),
+
+plan_lists as ({{ ab_shrinkage._select_from_plan('stg_shrinkage__plan_lists') }}),
+
+reported as ({{ ab_shrinkage._keep_chosen_metrics('all_rows', 'plan_lists') }}),
 
 metrics as ({{ ab_shrinkage._list_reported_metrics('summaries') }})
 
@@ -13,6 +17,7 @@ select
     reported.margin_1,
     reported.margin_2,
     reported.margin_3,
+    reported.segment_position,
     reported.arm,
     reported.is_named_control,
     reported.units,

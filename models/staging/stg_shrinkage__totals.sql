@@ -14,6 +14,10 @@ totals as (
     {%- else %}
     {{- ab_shrinkage._empty_table(ab_shrinkage._total_columns()).rstrip() }}
     {%- endfor %}
-)
+),
 
-select * from totals
+plan_lists as ({{ ab_shrinkage._select_from_plan('stg_shrinkage__plan_lists') }}),
+
+chosen as ({{ ab_shrinkage._keep_chosen_metrics('totals', 'plan_lists') }})
+
+select * from chosen

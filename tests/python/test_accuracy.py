@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import simulations
+from support import ramps, simulations
 
 
 @pytest.fixture
@@ -66,3 +66,14 @@ def test_a_a_tests_reject_at_their_level(simulate):
     figures = simulate(simulations.a_a_tests)
     assert figures.drop("mismatch alarm").stack().between(0.04, 0.06).all(), figures
     assert figures.loc["mismatch alarm"].max() < 0.005, figures
+
+
+def test_declared_ramps_reject_at_their_level_and_clean_tests_raise_no_alarm(simulate):
+    figures = simulate(ramps.clean_tests)
+    assert figures.drop("alarm").between(0.04, 0.06).all(), figures
+    assert figures.alarm < 0.01, figures
+
+
+def test_an_undeclared_ramp_is_always_caught_and_its_day_named(simulate):
+    figures = simulate(ramps.undeclared)
+    assert (figures == 1).all(), figures

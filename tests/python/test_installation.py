@@ -92,6 +92,7 @@ def test_a_default_build_does_not_import_pandas(project):
             ["article_segments_match", "demo_recovers_its_truth"],
         ),
         ("delete from shrinkage__pools where experiment_id = 'B'", ["article_totals_match"]),
+        ("update shrinkage__experiments set is_trusted = true", ["demo_reads_its_programme_right"]),
         ("insert into shrinkage__impact select * from shrinkage__impact", ["shrinkage__keys_are_unique"]),
         (
             "update shrinkage__segments set shrinkage_factor = 2, shrunk_effect = 999 where segment = 'paid'",
@@ -104,7 +105,7 @@ def test_the_demos_data_tests_catch_what_they_should(demo, change, failing):
     with duckdb.connect(demo / "demo.duckdb") as connection:
         connection.execute(change)
     lines = run_dbt_here("test", "--select", "test_type:data", cwd=demo).stdout.splitlines()
-    assert sum(" PASS " in line or " FAIL " in line for line in lines) == 8
+    assert sum(" PASS " in line or " FAIL " in line for line in lines) == 9
     assert sorted(line.split()[6] for line in lines if " FAIL " in line) == failing
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
-from support import samples
+from support import samples, stratified
 from support.project import public_data, raw
 
 
@@ -92,6 +92,24 @@ def test_households_raise_the_variance_of_turnout(project):
     )
     se = project.table("experiments").groupby("experiment_id").raw_se.mean()
     assert (se.households / se.voters) ** 2 == pytest.approx(1.56, abs=0.03)
+
+
+def test_star_by_school_is_a_regression_with_school_effects(project):
+    pupils = public_data("star_kindergarten.csv")
+    metrics = {name: {"type": "mean", "column": name, "missing": "drop"} for name in ("reading_score", "math_score")}
+    star = {"kind": "units", "table": raw("pupils"), "unit": "student_id", "arm": "arm", "control": "regular"}
+    dimensions = ["school_type", "gender", "lunch", "ethnicity", "school_id"]
+    project.load(pupils=pupils).build({"star": star | {"strata": "school_id", "dimensions": dimensions, "metrics": metrics}})
+    pupils = pupils.assign(arm=pupils.arm.replace("regular", "control"), stratum=pupils.school_id)
+    toplines = project.table("experiments")
+    assert len(toplines) == 4
+    for row in toplines.itertuples():
+        effect, se = stratified.regression(pupils.assign(value=pupils[row.metric]), row.arm)
+        assert row.raw_effect == pytest.approx(effect, rel=1e-9)
+        # The regression's residuals also hold the differences between the schools' effects.
+        assert 0.9 * se < row.raw_se < se
+    assert toplines.is_trusted.all()
+    assert project.table("segments").is_trusted.all()
 
 
 def test_the_mismatch_check_finds_upworthys_doubtful_tests(project):

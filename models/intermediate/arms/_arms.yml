@@ -9,11 +9,28 @@ models:
     description: >
       One row per row of stg_shrinkage__totals and dimension that it serves, with its segment's label. A segment such
       as (other) has several cells, which int_shrinkage__arms merges.
-    config: {materialized: view}
+    config: {materialized: table}
     columns:
       - {name: scanned_input, description: "The input's name. If cells of two meet in one arm, its key was given twice."}
       - {name: counts_in_findings, description: "These cells hold each of the user's rows once. The others repeat them by dimension."}
+      - {name: stratum, description: "The phase and the user's stratum together. Null if there is neither."}
       - {name: problem, description: "What makes the cell's numbers unusable, or null."}
+
+  - name: int_shrinkage__weights
+    description: One row per experiment, metric, variant, stratum and side, for the metrics that have several strata or phases.
+    config: {materialized: table}
+    columns:
+      - {name: stratum_size, description: "The side's observations in the stratum, over all segments."}
+      - {name: is_copy, description: "The control again, for a variant after the first. Counts pass over it."}
+
+  - name: int_shrinkage__weighted_cells
+    description: One row per row of int_shrinkage__unit_cells and comparison that it is in, with its sums weighted.
+    config: {materialized: view}
+    columns:
+      - {name: compared_with, description: "The variant that the weights are for, or '' if there are none."}
+      - {name: stratum_value, description: "The weighted mean over the cell's stratum and arm, with zeros outside the segment. Likewise the other three."}
+      - {name: inside_segment, description: "The cell's observations, as they count in a variance."}
+      - {name: outside_segment, description: "The cell's part of those in its stratum and arm that are outside the segment."}
 
   - name: int_shrinkage__summary_cells
     description: One row per row of a `summaries` input, as a cell, and one more where it is added up into the whole test.
@@ -102,12 +119,27 @@ unit_tests:
         - {dimension: smaller, counts_in_findings: true, problem: null, sum_value: 4, value_by_value: 2}
         - {dimension: "", counts_in_findings: false, problem: null, sum_value: 4, value_by_value: 2}
 
+  - name: shrinkage__a_side_weighs_the_other_sides_share_of_its_stratum
+    model: int_shrinkage__weights
+    config: *demo_only
+    given:
+      - input: ref('int_shrinkage__unit_cells')
+        rows:
+          - &early {experiment_id: test, metric: spend, dimension: "", stratum: early, arm_key: "", observations: 75}
+          - {<<: *early, arm_key: new, observations: 25}
+          - {<<: *early, stratum: late}
+    expect:
+      rows:
+        - {stratum: early, arm_key: "", weight: 0.25}
+        - {stratum: early, arm_key: new, weight: 0.75}
+        - {stratum: late, arm_key: "", weight: 0}
+
   - name: shrinkage__cells_merge_exactly
     description: The values 1 and 3 in one cell, and 5 and 7 in another, have a mean of 4 and squares of 20.
     model: int_shrinkage__arms
     config: *demo_only
     given:
-      - {input: ref('int_shrinkage__unit_cells'), rows: []}
+      - {input: ref('int_shrinkage__weighted_cells'), rows: []}
       - input: ref('int_shrinkage__summary_cells')
         rows:
           - {arm: Control, arm_key: "", units: 2, sum_value: 4, value_by_value: 2}

@@ -1,7 +1,8 @@
 -- One row per experiment, metric, dimension, segment and arm, and per reason for being left out.
+-- With strata, the control has a row for each variant.
 -- It merges cells exactly. From here on, no model knows whether a number came from units or from summaries.
-with unit_cells as (
-    select * from {{ ref('int_shrinkage__unit_cells') }}
+with weighted_cells as (
+    select * from {{ ref('int_shrinkage__weighted_cells') }}
 ),
 
 summary_cells as (
@@ -10,24 +11,26 @@ summary_cells as (
 
 cells as (
     select  -- noqa: LT09
-        input_name, scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
+        input_name, scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3, segment_position,
         arm, arm_key, is_control, scale, better, is_rate, is_proportion, counts_in_findings, exclusion, problem,
         enrolled, assigned, units, observations,
-        open_units, dropped_units, null_units, invalid_units, repeated_units, undated_units,
-        first_seen_day, last_seen_day,
+        open_units, cut_units, dropped_units, null_units, invalid_units, repeated_units, undated_units,
+        compared_with, is_copy, has_stratum, has_covariate, inside_segment, outside_segment,
+        stratum_value, stratum_per, stratum_covariate, stratum_covariate_per,
         sum_value, sum_per, sum_covariate, sum_covariate_per, centre,
         value_by_value, value_by_per, value_by_covariate, value_by_covariate_per,
         per_by_per, per_by_covariate, per_by_covariate_per,
         covariate_by_covariate, covariate_by_covariate_per, covariate_per_by_covariate_per
-    from unit_cells
+    from weighted_cells
     union all
-    -- A summary has no denominator, covariate or clusters, and its inputs may share out an experiment's rows.
+    -- A summary has no denominator, covariate, clusters or strata, and its inputs may share out an experiment's rows.
     select  -- noqa: LT09
-        input_name, '' as scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3,
+        input_name, '' as scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3, segment_position,
         arm, arm_key, is_control, scale, better, is_rate, is_rate as is_proportion, counts_in_findings, exclusion, problem,
         units as enrolled, units as assigned, units, units as observations,
-        0 as open_units, 0 as dropped_units, 0 as null_units, 0 as invalid_units, 0 as repeated_units, 0 as undated_units,
-        null as first_seen_day, null as last_seen_day,
+        0 as open_units, 0 as cut_units, 0 as dropped_units, 0 as null_units, 0 as invalid_units, 0 as repeated_units, 0 as undated_units,
+        '' as compared_with, false as is_copy, false as has_stratum, false as has_covariate, units as inside_segment, 0 as outside_segment,
+        0 as stratum_value, 0 as stratum_per, 0 as stratum_covariate, 0 as stratum_covariate_per,
         sum_value, units as sum_per, 0 as sum_covariate, units as sum_covariate_per, 0 as centre,
         value_by_value, 0 as value_by_per, 0 as value_by_covariate, 0 as value_by_covariate_per,
         0 as per_by_per, 0 as per_by_covariate, 0 as per_by_covariate_per,
@@ -39,16 +42,17 @@ centred as (
     select
         *,
         coalesce(
-            sum(sum_value) over (partition by experiment_id, metric, dimension, segment, arm_key, exclusion)
-            / nullif(sum(sum_per) over (partition by experiment_id, metric, dimension, segment, arm_key, exclusion), 0),
+            sum(sum_value) over whole_arm
+            / nullif(sum(sum_per) over whole_arm, 0),
             0
         ) as arm_mean,
         coalesce(
-            sum(sum_covariate) over (partition by experiment_id, metric, dimension, segment, arm_key, exclusion)
-            / nullif(sum(sum_covariate_per) over (partition by experiment_id, metric, dimension, segment, arm_key, exclusion), 0),
+            sum(sum_covariate) over whole_arm
+            / nullif(sum(sum_covariate_per) over whole_arm, 0),
             0
         ) as arm_covariate_mean
     from cells
+    window whole_arm as (partition by experiment_id, metric, dimension, segment, arm_key, exclusion, compared_with)
 ),
 
 -- A residual is value - mean * per. Residuals keep the digits that raw squares would lose.
@@ -57,9 +61,21 @@ residuals as (
         *,
         sum_value - arm_mean * sum_per as sum_residual,
         sum_covariate - arm_covariate_mean * sum_covariate_per as sum_covariate_residual,
-        centre - arm_mean as centre_gap,
-        nullif(observations, 0) as cell_size
+        stratum_value - arm_mean * stratum_per as stratum_residual,
+        stratum_covariate - arm_covariate_mean * stratum_covariate_per as stratum_covariate_residual,
+        centre - arm_mean as centre_gap
     from centred
+),
+
+-- How far a cell's means are from those of its stratum, which are zero if there are no strata.
+offsets as (
+    select
+        *,
+        sum_residual / nullif(observations, 0) - stratum_residual as residual_offset,
+        sum_covariate_residual / nullif(observations, 0) - stratum_covariate_residual as covariate_residual_offset,
+        sum_per / nullif(observations, 0) - stratum_per as per_offset,
+        sum_covariate_per / nullif(observations, 0) - stratum_covariate_per as covariate_per_offset
+    from residuals
 ),
 
 merged as (
@@ -70,6 +86,8 @@ merged as (
         segment,
         arm_key,
         exclusion,
+        compared_with,
+        is_copy,
         min(arm) as arm,
         min(input_name) as input_name,
         min(scale) as scale,
@@ -77,6 +95,9 @@ merged as (
         min(margin_1) as margin_1,
         min(margin_2) as margin_2,
         min(margin_3) as margin_3,
+        min(segment_position) as segment_position,
+        count(case when has_stratum then 1 end) > 0 as has_stratum,
+        count(case when has_covariate then 1 end) > 0 as has_covariate,
         count(case when is_control then 1 end) > 0 as is_control,
         count(case when counts_in_findings then 1 end) > 0 as counts_in_findings,
         count(case when not is_rate then 1 end) = 0 as is_rate,
@@ -88,13 +109,12 @@ merged as (
         coalesce(sum(units), 0) as units,
         coalesce(sum(observations), 0) as observations,
         coalesce(sum(open_units), 0) as open_units,
+        coalesce(sum(cut_units), 0) as cut_units,
         coalesce(sum(dropped_units), 0) as dropped_units,
         coalesce(sum(null_units), 0) as null_units,
         coalesce(sum(invalid_units), 0) as invalid_units,
         coalesce(sum(repeated_units), 0) as repeated_units,
         coalesce(sum(undated_units), 0) as undated_units,
-        min(first_seen_day) as first_seen_day,
-        max(last_seen_day) as last_seen_day,
         -- The residuals return what the long sum behind the first mean rounded away.
         case
             when count(case when observations > 0 and sum_value is null then 1 end) = 0
@@ -108,35 +128,38 @@ merged as (
         end as spread_within_cells,
         -- Sums of products over the arm's observations. Each is a part between cells, and then the part within them.
         sum(
-            sum_residual * sum_residual / cell_size
+            {{ ab_shrinkage._between_cells('residual', 'residual') }}
             + coalesce(value_by_value, 0) + 2 * centre_gap * value_by_per + centre_gap * centre_gap * per_by_per
         ) as residual_squares,
         sum(
-            sum_residual * sum_covariate_residual / cell_size
+            {{ ab_shrinkage._between_cells('residual', 'covariate_residual') }}
             + value_by_covariate - arm_covariate_mean * value_by_covariate_per
             + centre_gap * (per_by_covariate - arm_covariate_mean * per_by_covariate_per)
         ) as residual_products,
         sum(
-            sum_covariate_residual * sum_covariate_residual / cell_size
+            {{ ab_shrinkage._between_cells('covariate_residual', 'covariate_residual') }}
             + covariate_by_covariate - 2 * arm_covariate_mean * covariate_by_covariate_per
             + arm_covariate_mean * arm_covariate_mean * covariate_per_by_covariate_per
         ) as covariate_squares,
         sum(
-            sum_residual * sum_covariate_per / cell_size
+            {{ ab_shrinkage._between_cells('residual', 'covariate_per') }}
             + value_by_covariate_per + centre_gap * per_by_covariate_per
         ) as residual_times_covariate_per,
         sum(
-            sum_covariate_residual * sum_per / cell_size
+            {{ ab_shrinkage._between_cells('covariate_residual', 'per') }}
             + per_by_covariate - arm_covariate_mean * per_by_covariate_per
         ) as covariate_times_per,
         sum(
-            sum_covariate_residual * sum_covariate_per / cell_size
+            {{ ab_shrinkage._between_cells('covariate_residual', 'covariate_per') }}
             + covariate_by_covariate_per - arm_covariate_mean * covariate_per_by_covariate_per
         ) as covariate_times_covariate_per,
-        sum(sum_per * sum_covariate_per / cell_size + per_by_covariate_per) as per_times_covariate_per,
-        sum(sum_covariate_per * sum_covariate_per / cell_size + covariate_per_by_covariate_per) as covariate_per_squares
-    from residuals
-    group by experiment_id, metric, dimension, segment, arm_key, exclusion
+        sum({{ ab_shrinkage._between_cells('per', 'covariate_per') }} + per_by_covariate_per) as per_times_covariate_per,
+        sum(
+            {{ ab_shrinkage._between_cells('covariate_per', 'covariate_per') }}
+            + covariate_per_by_covariate_per
+        ) as covariate_per_squares
+    from offsets
+    group by experiment_id, metric, dimension, segment, arm_key, exclusion, compared_with, is_copy
 )
 
 select

@@ -1,6 +1,7 @@
 -- One row per input, experiment and spelling of an arm. This is the only place that decides which arm is the control.
 with totals as (
     select * from {{ ref('stg_shrinkage__totals') }}
+    where tally is null
 ),
 
 summaries as (

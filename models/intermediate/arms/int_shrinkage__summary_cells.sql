@@ -85,6 +85,7 @@ select
     case when not is_added_up then margin_1 end as margin_1,
     case when not is_added_up then margin_2 end as margin_2,
     case when not is_added_up then margin_3 end as margin_3,
+    case when not is_added_up then segment_position end as segment_position,
     arm,
     arm_key,
     is_control,

@@ -1,6 +1,16 @@
 -- The scan's totals, labelled: one row for each total and dimension that it serves.
 with totals as (
     select * from {{ ref('stg_shrinkage__totals') }}
+    where tally is null
+),
+
+repeated_ids as (
+    select distinct
+        input_name,
+        experiment_id,
+        dimension
+    from {{ ref('stg_shrinkage__totals') }}
+    where tally = 'repeated_ids'
 ),
 
 controls as (
@@ -47,7 +57,10 @@ trimmed as (
             and totals.{{ position }}_part_ranked_by = {{ position }}_ranks.dimension
             and totals.{{ position }}_part = {{ position }}_ranks.label
     {%- endfor %}
-    where totals.adds_up_to_whole_test or not uses.is_added_up
+    -- Units that were left out are counted once, in the whole test.
+    where
+        (uses.is_added_up and totals.adds_up_to_whole_test)
+        or (not uses.is_added_up and (totals.exclusion is null or totals.dimension = ''))
 ),
 
 labelled as (
@@ -56,7 +69,18 @@ labelled as (
         {{ ab_shrinkage._crossed_label(
             'first_label', 'second_label', 'third_label', 'input_name, experiment_id, served_dimension'
         ) }} as crossed_label,
-        enrolled - units - coalesce(open_units, 0) - coalesce(dropped_units, 0) - coalesce(null_units, 0) as invalid_units
+        case
+            when is_ordered and first_label not in ('(missing)', '(other)')
+                then dense_rank() over (
+                    partition by input_name, experiment_id, served_dimension
+                    order by
+                        first_label in ('(missing)', '(other)'),
+                        {{ ab_shrinkage._dialect().try_double.format('first_label') }},
+                        {{ ab_shrinkage._by_code_point('first_label') }}
+                )
+        end as place_in_order,
+        enrolled - units - coalesce(open_units, 0) - coalesce(cut_units, 0) - coalesce(dropped_units, 0) - coalesce(null_units, 0)
+            as invalid_units
     from trimmed
 )
 
@@ -70,6 +94,14 @@ select
     case when labelled.shows_margins then labelled.first_label end as margin_1,
     case when labelled.shows_margins then labelled.second_label end as margin_2,
     case when labelled.shows_margins then labelled.third_label end as margin_3,
+    case
+        when labelled.served_dimension <> ''
+            then {{ ab_shrinkage._cast_to('double', 'coalesce(labelled.bucket_number, labelled.place_in_order)') }}
+    end as segment_position,
+    labelled.phase,
+    labelled.stratum is not null as has_strata,
+    -- Each phase of a ramp is a stratum too.
+    nullif(coalesce({{ ab_shrinkage._cast_to('text', 'labelled.phase') }}, '') || '/' || coalesce(labelled.stratum, ''), '/') as stratum,
     labelled.arm,
     controls.arm_key,
     controls.is_control,
@@ -77,12 +109,14 @@ select
     labelled.better,
     labelled.is_rate,
     labelled.is_proportion,
+    labelled.sum_covariate is not null as has_covariate,
     labelled.served_dimension = '' as counts_in_findings,
     labelled.exclusion,
     case
         when labelled.repeated_units > 0 then 'repeated_unit'
         when labelled.invalid_units > 0 then 'invalid_value'
         when labelled.null_units > 0 then 'null_values'
+        when repeated_ids.dimension is not null then 'repeated_key'
     end as problem,
     labelled.enrolled,
     -- Without clusters, each unit was randomised and is an observation.
@@ -90,13 +124,13 @@ select
     labelled.units,
     coalesce(labelled.observations, labelled.units) as observations,
     labelled.open_units,
+    labelled.cut_units,
     labelled.dropped_units,
     labelled.null_units,
     labelled.invalid_units,
     labelled.repeated_units,
     labelled.undated_units,
-    labelled.first_seen_day,
-    labelled.last_seen_day,
+    labelled.joined_events,
     labelled.sum_value,
     -- Without a denominator, each unit counts as 1.
     coalesce(labelled.sum_per, labelled.units) as sum_per,
@@ -119,5 +153,8 @@ left join controls
         labelled.input_name = controls.input_name
         and labelled.experiment_id = controls.experiment_id
         and labelled.arm = controls.arm
--- Units that were left out are counted once, in the whole test.
-where labelled.exclusion is null or labelled.served_dimension = ''
+left join repeated_ids
+    on
+        labelled.input_name = repeated_ids.input_name
+        and labelled.experiment_id = repeated_ids.experiment_id
+        and labelled.served_dimension = repeated_ids.dimension

@@ -44,13 +44,11 @@ unit_tests:
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
     given:
       - input: ref('int_shrinkage__arms')
-        format: csv
-        rows: |
-          experiment_id,metric,dimension,segment,arm,is_control,units
-          test,spend,platform,iOS,old,true,5
-          test,spend,platform,iOS,new,false,6
-          test,spend,platform,TV,old,true,1
-          lost,spend,platform,iOS,new,false,2
+        rows:
+          - &old {experiment_id: test, metric: spend, dimension: platform, segment: iOS, arm: old, is_control: true, compared_with: "", units: 5}
+          - {<<: *old, arm: new, is_control: false, units: 6}
+          - {<<: *old, segment: TV, units: 1}
+          - {<<: *old, experiment_id: lost, arm: new, is_control: false, units: 2}
     expect:
       format: csv
       rows: |

@@ -33,8 +33,10 @@ both_arms as (
         + variant_covariate_squares
         + variant_covariate_gap * (2 * variant_covariate_times_covariate_per + variant_covariate_gap * variant_covariate_per_squares)
             as covariate_squares,
-        1e-26 * power(control_covariate_mean, 2) * (control_covariate_per_squares + variant_covariate_per_squares)
-            as covariate_rounding_error
+        1e-26 * power(control_covariate_mean, 2) * (
+            control_covariate_per_squares + variant_covariate_per_squares
+            + power(control_sum_covariate_per + variant_sum_covariate_per, 2) / nullif(control_count + variant_count, 0)
+        ) as covariate_rounding_error
     from gaps
 ),
 
@@ -86,6 +88,7 @@ select
     margin_1,
     margin_2,
     margin_3,
+    segment_position,
     scale,
     better,
     is_rate,

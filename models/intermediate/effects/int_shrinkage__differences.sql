@@ -38,6 +38,7 @@ select
     margin_1,
     margin_2,
     margin_3,
+    segment_position,
     scale,
     better,
     is_rate,

@@ -91,6 +91,7 @@ select
     margin_1,
     margin_2,
     margin_3,
+    segment_position,
     scale,
     better,
     case when better = 'lower' then -1 else 1 end as direction,

@@ -10,7 +10,8 @@ reported as (
 all_inputs as (
     select  -- noqa: LT09
         experiment_id, metric, arm, dimension, segment,
-        input_name, margin_1, margin_2, margin_3, scale, better, is_rate, is_proportion,
+        input_name, margin_1, margin_2, margin_3, segment_position,
+        scale, better, is_rate, is_proportion,
         control_units, variant_units, control_count, variant_count,
         control_mean, variant_mean, control_variance, variant_variance,
         raw_effect, effect, se,
@@ -24,7 +25,8 @@ all_inputs as (
     union all
     select  -- noqa: LT09
         experiment_id, metric, arm, dimension, segment,
-        input_name, margin_1, margin_2, margin_3, scale, better, false as is_rate, false as is_proportion,
+        input_name, margin_1, margin_2, margin_3, segment_position,
+        scale, better, false as is_rate, false as is_proportion,
         null as control_units, null as variant_units, null as control_count, null as variant_count,
         null as control_mean, null as variant_mean, null as control_variance, null as variant_variance,
         raw_effect, effect, se,
@@ -49,6 +51,7 @@ select
     min(margin_1) as margin_1,
     min(margin_2) as margin_2,
     min(margin_3) as margin_3,
+    min(segment_position) as segment_position,
     min(scale) as scale,
     min(better) as better,
     count(case when is_rate then 1 end) > 0 as is_rate,

@@ -15,7 +15,8 @@ segments as (
         min(better) as better,
         min(margin_1) as margin_1,
         min(margin_2) as margin_2,
-        min(margin_3) as margin_3
+        min(margin_3) as margin_3,
+        min(segment_position) as segment_position
     from arms
     group by experiment_id, metric, dimension, segment
 ),
@@ -24,7 +25,8 @@ variants as (
     select distinct
         experiment_id,
         metric,
-        arm
+        arm,
+        compared_with
     from arms
     where not is_control
 ),
@@ -48,6 +50,7 @@ select
     segments.margin_1,
     segments.margin_2,
     segments.margin_3,
+    segments.segment_position,
     segments.scale,
     segments.better,
     coalesce(control_arm.is_rate, true) and coalesce(variant_arm.is_rate, true) as is_rate,
@@ -92,6 +95,7 @@ left join arms as control_arm
         and segments.metric = control_arm.metric
         and segments.dimension = control_arm.dimension
         and segments.segment = control_arm.segment
+        and coalesce(variants.compared_with, '') = control_arm.compared_with
         and control_arm.is_control
 left join arms as variant_arm
     on
@@ -100,4 +104,5 @@ left join arms as variant_arm
         and segments.dimension = variant_arm.dimension
         and segments.segment = variant_arm.segment
         and variants.arm = variant_arm.arm
+        and variants.compared_with = variant_arm.compared_with
         and not variant_arm.is_control

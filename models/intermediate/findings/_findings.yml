@@ -15,6 +15,14 @@ models:
     description: One row per finding about the plan, and about how the experiments kept to it.
     config: {materialized: ephemeral}
 
+  - name: int_shrinkage__split_findings
+    description: One row per finding about the arms' sizes.
+    config: {materialized: ephemeral}
+
+  - name: int_shrinkage__log_findings
+    description: One row per finding about what a scan passed over.
+    config: {materialized: ephemeral}
+
   - name: int_shrinkage__findings
     description: One row per finding that needs no shrinkage, with the columns of shrinkage__checks.
     config: {materialized: table}
@@ -26,6 +34,7 @@ unit_tests:
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
     given:
       - {input: ref('stg_shrinkage__effects'), rows: []}
+      - {input: ref('int_shrinkage__faults'), rows: []}
       - input: ref('int_shrinkage__arms')
         format: csv
         rows: |

@@ -7,6 +7,11 @@ reported_effects as (
     select * from {{ ref('stg_shrinkage__effects') }}
 ),
 
+crossings as (
+    select distinct experiment_id from {{ ref('int_shrinkage__faults') }}
+    where explains_imbalance
+),
+
 -- Each row of each input, once.
 by_metric as (
     select
@@ -16,6 +21,7 @@ by_metric as (
         exclusion,
         sum(enrolled) as enrolled,
         sum(open_units) as open_units,
+        sum(cut_units) as cut_units,
         sum(dropped_units) as dropped_units,
         sum(null_units) as null_units,
         sum(invalid_units) as invalid_units,
@@ -24,7 +30,7 @@ by_metric as (
         sum(sum(enrolled)) over (partition by input_name, experiment_id, metric) as of_experiment,
         sum(sum(enrolled)) over (partition by input_name, metric) as of_input
     from arms
-    where counts_in_findings
+    where counts_in_findings and coalesce(exclusion, '') <> 'outside_dates'
     group by input_name, experiment_id, metric, exclusion
 ),
 
@@ -49,6 +55,18 @@ by_experiment as (
         sum(count(*)) over (partition by input_name) as total
     from reported_effects
     group by input_name, experiment_id, exclusion
+),
+
+several_arms as (
+    select
+        by_experiment.*,
+        case
+            when crossings.experiment_id is null then 'Check that assignment is sticky'
+            else 'The split changed or they crossed one way: another finding has the day, and what to declare'
+        end as advice
+    from by_experiment
+    left join crossings on by_experiment.experiment_id = crossings.experiment_id
+    where by_experiment.exclusion = 'several_arms'
 )
 
 select
@@ -79,10 +97,9 @@ select
     enrolled as affected_rows,
     {{ ab_shrinkage._finding_message("
         Input '{input_name}', experiment '{experiment_id}': {#enrolled} of {#total} units were seen in several
-        arms, or their cluster was, and were left out. Check that assignment is sticky.
+        arms, or their cluster was, and were left out. {advice}.
     ") }} as message
-from by_experiment
-where exclusion = 'several_arms'
+from several_arms
 union all
 select
     'not_yet_exposed' as check_name,
@@ -181,6 +198,23 @@ select
     ") }} as message
 from by_metric
 where exclusion is null and open_units > 0
+union all
+select
+    'cut_windows' as check_name,
+    case when cut_units > enrolled / 2 then 'warn' else 'info' end as severity,
+    experiment_id,
+    metric,
+    null as arm,
+    null as dimension,
+    null as segment,
+    cut_units as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#cut_units} of {#enrolled} units have
+        a window that crosses the plan's end, and were left out. Shorten window_days. If the arms stayed apart after the
+        end, as with an e-mail, set measured_until in the plan.
+    ") }} as message
+from by_metric
+where exclusion is null and cut_units > 0
 union all
 select
     'undated_events' as check_name,

@@ -8,7 +8,22 @@ build as (
     select * from {{ ref('int_shrinkage__build') }}
 ),
 
+accepted as (
+    select * from {{ ref('stg_shrinkage__plan_lists') }}
+    where list_name = 'accept'
+),
+
 findings as (
+    select  -- noqa: LT09
+        check_name, severity, experiment_id, metric, arm,
+        {{ ab_shrinkage._cast_to('text', 'null') }} as dimension, {{ ab_shrinkage._cast_to('text', 'null') }} as segment,
+        affected_rows, message
+    from {{ ref('int_shrinkage__faults') }}
+    union all
+    select * from {{ ref('int_shrinkage__split_findings') }}
+    union all
+    select * from {{ ref('int_shrinkage__log_findings') }}
+    union all
     select * from {{ ref('int_shrinkage__row_findings') }}
     union all
     select * from {{ ref('int_shrinkage__count_findings') }}
@@ -36,7 +51,7 @@ findings as (
 
 select
     findings.check_name,
-    {{ ab_shrinkage._chosen_severity('findings.check_name', 'findings.severity') }} as severity,
+    {{ ab_shrinkage._chosen_severity('findings.check_name', 'findings.severity', 'accepted') }} as severity,
     findings.experiment_id,
     findings.metric,
     findings.arm,
@@ -47,3 +62,4 @@ select
     build.build_id
 from findings
 cross join build
+left join accepted on findings.experiment_id = accepted.experiment_id and findings.check_name = accepted.item_key

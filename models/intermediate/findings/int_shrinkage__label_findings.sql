@@ -1,6 +1,7 @@
 -- One row per finding about labels, metrics and dimensions.
 with arms as (
     select * from {{ ref('int_shrinkage__arms') }}
+    where not is_copy
 ),
 
 effects as (
@@ -13,6 +14,7 @@ pools as (
 
 assignments as (
     select * from {{ ref('int_shrinkage__assignments') }}
+    where is_fullest
 ),
 
 inputs as (
@@ -89,11 +91,11 @@ found_metrics as (
 unknown_metrics as (
     select
         inputs.input_name,
-        inputs.expected_metric as metric
+        inputs.metric
     from inputs
     left join found_metrics
-        on inputs.input_name = found_metrics.input_name and lower(inputs.expected_metric) = lower(found_metrics.metric)
-    where inputs.expected_metric is not null and found_metrics.metric is null
+        on inputs.input_name = found_metrics.input_name and lower(inputs.metric) = lower(found_metrics.metric)
+    where not inputs.is_measured_here and found_metrics.metric is null
 )
 
 select

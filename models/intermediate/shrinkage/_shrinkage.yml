@@ -52,7 +52,10 @@ unit_tests:
     given:
       - {input: ref('int_shrinkage__findings'), rows: []}
       - input: ref('int_shrinkage__designs')
-        rows: [{experiment_id: first, dimension: ""}, {experiment_id: second, dimension: ""}]
+        rows:
+          - {experiment_id: first, metric: spend, dimension: ""}
+          - {experiment_id: first, metric: profit, dimension: ""}
+          - {experiment_id: second, metric: profit, dimension: ""}
       - input: ref('int_shrinkage__effects')
         rows:
           - &positive {experiment_id: first, metric: spend, dimension: "", scale: absolute,

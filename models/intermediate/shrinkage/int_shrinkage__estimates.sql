@@ -38,7 +38,8 @@ select
     effects.variant_variance,
     designs.is_trusted
 from effects
-inner join designs on effects.experiment_id = designs.experiment_id and effects.dimension = designs.dimension
+inner join designs
+    on effects.experiment_id = designs.experiment_id and effects.metric = designs.metric and effects.dimension = designs.dimension
 left join oversized
     on
         effects.experiment_id = oversized.experiment_id

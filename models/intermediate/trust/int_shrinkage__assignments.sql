@@ -1,36 +1,62 @@
--- One row per experiment, dimension, segment and arm: how many were randomised to it.
+-- One row per experiment, metric, dimension, segment, stratum and arm: how many were randomised to it.
 with arms as (
     select * from {{ ref('int_shrinkage__arms') }}
+    where exclusion is null and not is_copy
+),
+
+unit_cells as (
+    select * from {{ ref('int_shrinkage__unit_cells') }}
     where exclusion is null
 ),
 
--- Each metric counts them, so the one that counts the most speaks for all.
 metrics as (
     select
         experiment_id,
         dimension,
         metric,
+        min(input_name) as input_name,
         row_number() over (
             partition by experiment_id, dimension order by sum(assigned) desc, {{ ab_shrinkage._by_code_point('metric') }}
-        ) as preference
+        ) = 1 as is_fullest
     from arms
     group by experiment_id, dimension, metric
     -- Counts that are impossible have a finding already, and say nothing about the split.
     having count(case when has_impossible_counts then 1 end) = 0
+),
+
+-- int_shrinkage__arms has merged the strata, so those are counted from before it.
+counts as (
+    select  -- noqa: LT09
+        experiment_id, metric, dimension, segment, arm, arm_key, assigned, enrolled,
+        phase, has_strata, stratum
+    from unit_cells
+    where stratum is not null
+    union all
+    select  -- noqa: LT09
+        experiment_id, metric, dimension, segment, arm, arm_key, assigned, enrolled,
+        null as phase, false as has_strata, '' as stratum
+    from arms
+    where not has_stratum
 )
 
 select
-    arms.experiment_id,
-    arms.dimension,
-    arms.segment,
-    min(arms.arm) as arm,
-    sum(arms.assigned) as assigned,
-    sum(arms.enrolled) as enrolled,
-    min(arms.first_seen_day) as first_seen_day,
-    max(arms.last_seen_day) as last_seen_day
-from arms
+    metrics.input_name,
+    counts.experiment_id,
+    counts.metric,
+    metrics.is_fullest,
+    counts.dimension,
+    counts.segment,
+    counts.phase,
+    counts.has_strata,
+    counts.stratum,
+    -- The plan's arms match in any letter case.
+    lower(counts.arm_key) as arm_key,
+    min(counts.arm) as arm,
+    sum(counts.assigned) as assigned,
+    sum(counts.enrolled) as enrolled
+from counts
 inner join metrics
-    on arms.experiment_id = metrics.experiment_id and arms.dimension = metrics.dimension and arms.metric = metrics.metric
-where metrics.preference = 1
--- The plan's arms match in any letter case.
-group by arms.experiment_id, arms.dimension, arms.segment, lower(arms.arm_key)
+    on counts.experiment_id = metrics.experiment_id and counts.dimension = metrics.dimension and counts.metric = metrics.metric
+group by
+    metrics.input_name, counts.experiment_id, counts.metric, metrics.is_fullest, counts.dimension, counts.segment,
+    counts.phase, counts.has_strata, counts.stratum, lower(counts.arm_key)

@@ -1,4 +1,4 @@
--- One row per experiment and dimension: the chi-square test for a sample ratio mismatch.
+-- One row per experiment, metric and dimension: the chi-square test for a sample ratio mismatch.
 {%- set types = ab_shrinkage._dialect().types %}
 with splits as (
     select * from {{ ref('int_shrinkage__splits') }}
@@ -6,20 +6,21 @@ with splits as (
 
 statistics as (
     select
+        input_name,
         experiment_id,
+        metric,
+        is_fullest,
         dimension,
         -- The floor keeps a count that is still tiny after bucketing from raising an alarm alone.
         sum(power(observed - expected, 2) / greatest(expected, 5)) as chi_square,
         cast(
-            case
-                when dimension = '' then count(*) - 1
-                else (count(distinct bucket) - 1) * (count(*) / count(distinct bucket) - 1)
-            end as {{ types.bigint }}
+            count(*) - count(distinct bucket) - case when dimension = '' then 0 else count(distinct arm_key) - 1 end
+            as {{ types.bigint }}
         ) as df,
         count(case when has_planned_share then 1 end) > 0 as has_shares,
         sum(enrolled) as enrolled
     from splits
-    group by experiment_id, dimension
+    group by input_name, experiment_id, metric, is_fullest, dimension
     having sum(observed) > 0
 ),
 
@@ -30,20 +31,22 @@ terms as (
     select
         statistics.*,
         cast(
-            row_number() over (partition by splits.experiment_id, splits.dimension order by splits.bucket) - 1
+            row_number() over (partition by splits.experiment_id, splits.metric, splits.dimension order by splits.bucket) - 1
             + 0.5 * mod(statistics.df, 2) as {{ types.double }}
         ) as exponent
     from statistics
-    inner join splits on statistics.experiment_id = splits.experiment_id and statistics.dimension = splits.dimension
+    inner join splits
+        on statistics.experiment_id = splits.experiment_id and statistics.metric = splits.metric and statistics.dimension = splits.dimension
     where statistics.df > 1 and statistics.chi_square > 0
 ),
 
 log_terms as (
     select
         experiment_id,
+        metric,
         dimension,
         exponent * ln(chi_square / 2) - chi_square / 2
-        - sum(case when exponent > 0 then ln(exponent) else 0 end) over (partition by experiment_id, dimension order by exponent)
+        - sum(case when exponent > 0 then ln(exponent) else 0 end) over (partition by experiment_id, metric, dimension order by exponent)
         -- The factorial of a half starts from the square root of pi.
         - 0.5723649429247001 * mod(df, 2) as log_term
     from terms
@@ -53,10 +56,11 @@ log_terms as (
 series as (
     select
         experiment_id,
+        metric,
         dimension,
         sum(case when log_term > -700 then exp(log_term) else 0 end) as total
     from log_terms
-    group by experiment_id, dimension
+    group by experiment_id, metric, dimension
 ),
 
 tails as (
@@ -65,7 +69,8 @@ tails as (
         coalesce(series.total, 0) as series_total,
         sqrt(statistics.chi_square) as chi
     from statistics
-    left join series on statistics.experiment_id = series.experiment_id and statistics.dimension = series.dimension
+    left join series
+        on statistics.experiment_id = series.experiment_id and statistics.metric = series.metric and statistics.dimension = series.dimension
 ),
 
 normal_tails as (
@@ -87,7 +92,10 @@ tested as (
 )
 
 select
+    input_name,
     experiment_id,
+    metric,
+    is_fullest,
     dimension,
     chi_square,
     df,

@@ -1,74 +1,94 @@
--- One row per experiment and dimension: whether it can be trusted, how long it ran, and whether it was declared.
+-- One row per experiment, metric and dimension: whether it can be trusted, when it ran, and what the plan says of it.
 with effects as (
     select * from {{ ref('int_shrinkage__effects') }}
-),
-
-assignments as (
-    select * from {{ ref('int_shrinkage__assignments') }}
 ),
 
 balance as (
     select * from {{ ref('int_shrinkage__balance') }}
 ),
 
-plan_arms as (
-    select * from {{ ref('stg_shrinkage__plan') }}
+faults as (
+    select * from {{ ref('int_shrinkage__faults') }}
+    where breaks_trust
 ),
 
-build as (
-    select * from {{ ref('int_shrinkage__build') }}
+schedules as (
+    select * from {{ ref('int_shrinkage__schedules') }}
 ),
 
-dimensions as (
+plan_lists as (
+    select * from {{ ref('stg_shrinkage__plan_lists') }}
+),
+
+pools as (
     select distinct
         experiment_id,
-        dimension,
-        ',' || replace(lower(dimension), ' ', '') || ',' as as_listed
+        metric,
+        dimension
     from effects
 ),
 
 planned as (
     select
-        dimensions.experiment_id,
-        dimensions.dimension,
-        min(plan_arms.start_day) as start_day,
-        min(plan_arms.end_day) as end_day,
-        -- Engines differ on how to search text, but taking the name out changes the list only if it was there.
+        pools.experiment_id,
+        pools.metric,
+        pools.dimension,
         max(case
-            when replace(plan_arms.dimensions, dimensions.as_listed, '') <> plan_arms.dimensions then 1
-            when plan_arms.dimensions is not null then 0
-        end) = 1 as is_declared
-    from dimensions
-    left join plan_arms on dimensions.experiment_id = plan_arms.experiment_id
-    group by dimensions.experiment_id, dimensions.dimension
+            when plan_lists.list_name = 'dimensions' and plan_lists.item_key = {{ ab_shrinkage._list_key('pools.dimension') }} then 1
+            when plan_lists.list_name = 'dimensions' then 0
+        end) = 1 as is_declared,
+        -- 'primary' sorts last, so it wins if a metric is both.
+        max(case
+            when plan_lists.item_key <> {{ ab_shrinkage._list_key('pools.metric') }} then null
+            when plan_lists.list_name = 'primary_metric' then 'primary'
+            when plan_lists.list_name = 'guardrails' then 'guardrail'
+        end) as role
+    from pools
+    left join plan_lists on pools.experiment_id = plan_lists.experiment_id
+    group by pools.experiment_id, pools.metric, pools.dimension
 ),
 
-observed as (
+-- A null metric stands for all, and the dimension '' does too. The metric with the most units speaks for the others.
+distrusted as (
     select
         experiment_id,
-        min(first_seen_day) as first_seen_day,
-        max(last_seen_day) as last_seen_day,
-        sum(enrolled) as enrolled
-    from assignments
-    where dimension = ''
-    group by experiment_id
+        case when not is_fullest then metric end as metric,
+        dimension
+    from balance
+    where is_mismatch
+    union all
+    select
+        experiment_id,
+        metric,
+        '' as dimension
+    from faults
+),
+
+untrusted_pools as (
+    select distinct pools.*
+    from pools
+    inner join distrusted on pools.experiment_id = distrusted.experiment_id
+    where coalesce(distrusted.metric, pools.metric) = pools.metric and distrusted.dimension in ('', pools.dimension)
 )
 
 select
     planned.experiment_id,
+    planned.metric,
     planned.dimension,
     planned.is_declared,
-    observed.enrolled,
-    own.p_value as srm_p_value,
-    coalesce(own.is_mismatch, false) as is_mismatch,
-    not coalesce(own.is_mismatch or overall.is_mismatch, false) as is_trusted,
-    -- Whole days, less the hour that a change of clocks can add.
-    ceil(
-        coalesce(planned.end_day, observed.last_seen_day, build.build_day)
-        - coalesce(planned.start_day, observed.first_seen_day) - 0.042
-    ) as days_run
+    planned.role,
+    case when fullest.is_mismatch then fullest.p_value else coalesce(own.p_value, fullest.p_value) end as srm_p_value,
+    untrusted_pools.metric is null as is_trusted,
+    schedules.state,
+    schedules.started_at,
+    schedules.ended_at,
+    schedules.days_run
 from planned
-cross join build
-left join observed on planned.experiment_id = observed.experiment_id
-left join balance as own on planned.experiment_id = own.experiment_id and planned.dimension = own.dimension
-left join balance as overall on planned.experiment_id = overall.experiment_id and overall.dimension = ''
+inner join schedules on planned.experiment_id = schedules.experiment_id
+left join balance as own on planned.experiment_id = own.experiment_id and planned.metric = own.metric and planned.dimension = own.dimension
+left join balance as fullest on planned.experiment_id = fullest.experiment_id and planned.dimension = fullest.dimension and fullest.is_fullest
+left join untrusted_pools
+    on
+        planned.experiment_id = untrusted_pools.experiment_id
+        and planned.metric = untrusted_pools.metric
+        and planned.dimension = untrusted_pools.dimension

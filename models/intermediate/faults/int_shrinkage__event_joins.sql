@@ -1,0 +1,98 @@
+-- One row per finding about events that did not reach a unit.
+with tallies as (
+    select * from {{ ref('stg_shrinkage__totals') }}
+    where tally = 'events'
+),
+
+joined as (
+    select
+        input_name,
+        experiment_id,
+        metric,
+        sum(enrolled) as units,
+        coalesce(sum(joined_events), 0) as joined_events
+    from {{ ref('int_shrinkage__unit_cells') }}
+    where dimension = '' and coalesce(exclusion, '') <> 'outside_dates'
+    group by input_name, experiment_id, metric
+),
+
+events as (
+    select
+        joined.*,
+        tallies.tallied_table as event_table,
+        tallies.tallied as events_with_id,
+        tallies.filtered_events,
+        tallies.events_without_id,
+        -- How many would join at the rate of the input's other tests. A small or new test can have none by chance.
+        tallies.tallied * joined.units * nullif(sum(joined.joined_events) over same_metric, 0)
+        / sum(case when joined.joined_events > 0 then tallies.tallied * joined.units end) over same_metric as expected_joins
+    from joined
+    inner join tallies
+        on joined.input_name = tallies.input_name and joined.experiment_id = tallies.experiment_id and joined.metric = tallies.metric
+    window same_metric as (partition by joined.input_name, joined.metric)
+),
+
+judged as (
+    select
+        *,
+        events_with_id > 0 and joined_events = 0 and coalesce(expected_joins > 7, true) as is_unmatched
+    from events
+),
+
+-- Metrics that read one table count the same events.
+unexposed as (
+    select
+        input_name,
+        experiment_id,
+        event_table,
+        max(events_with_id - joined_events) as unexposed_events
+    from judged
+    where events_with_id > joined_events and not is_unmatched
+    group by input_name, experiment_id, event_table
+)
+
+select
+    'unmatched_events' as check_name,
+    'error' as severity,
+    experiment_id,
+    metric,
+    {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
+    events_with_id as affected_rows,
+    true as breaks_trust,
+    {{ ab_shrinkage._finding_message("
+        Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': '{event_table}' has {#events_with_id}
+        events on the days of the test, and none has the id of one of its units, so the metric is untrusted. Check that
+        `unit` names the same kind of id in both tables, or link the two kinds with `identity`.
+    ") }} as message
+from judged
+where is_unmatched
+union all
+select
+    'null_event_ids' as check_name,
+    case when events_without_id > 0.01 * filtered_events then 'warn' else 'info' end as severity,
+    experiment_id,
+    metric,
+    {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
+    events_without_id as affected_rows,
+    events_without_id > filtered_events / 2 as breaks_trust,
+    {{ ab_shrinkage._finding_message("
+        Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#events_without_id} of
+        {#filtered_events} events in '{event_table}' on the days of the test have no id, and were not counted. Above
+        half, the metric is untrusted. Fill in the ids. If they are not from the test's units, filter them with `where`.
+    ") }} as message
+from judged
+where events_without_id > 0
+union all
+select
+    'unexposed_events' as check_name,
+    'info' as severity,
+    experiment_id,
+    {{ ab_shrinkage._cast_to('text', 'null') }} as metric,
+    {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
+    unexposed_events as affected_rows,
+    false as breaks_trust,
+    {{ ab_shrinkage._finding_message("
+        Input '{input_name}', experiment '{experiment_id}': {#unexposed_events} events in '{event_table}' on the days of
+        the test belong to none of its units. That is as it should be if not everyone was in the test.
+    ") }} as message
+from unexposed
