@@ -89,37 +89,39 @@
 
 {# A unit enters at its first exposure that is within the dates, and in a planned arm if it has one. #}
 {% macro _order_exposures(input, source) %}
+    {%- set is_read = 'not (is_outside_dates or is_not_yet_exposed)' %}
     select
         *,
-        row_number() over unit_history as exposure_number,
-        first_value(lower(arm)) over unit_history as first_arm,
-        first_value(is_planned) over unit_history as first_is_planned,
-        max(case when not (is_outside_dates or is_not_yet_exposed) then exposed_at end)
-            over (partition by experiment_id, unit_id) as last_seen_at
+        row_number() over ({{ ab_shrinkage._in_order_of_entry(input) }}        ) as exposure_number,
+        first_value(lower(arm)) over ({{ ab_shrinkage._in_order_of_entry(input) }}        ) as first_arm,
+        max(case when {{ is_read }} then exposed_at end) over (partition by experiment_id, unit_id) as last_seen_at,
+        max(case when {{ is_read }} and is_planned and exposed_at is not null then 1 else 0 end)
+            over (partition by experiment_id, unit_id) = 1 as has_planned_arm
     from {{ source }}
-    -- Rows that tie on time are told apart by all that is read from them.
-    window unit_history as (
-        partition by experiment_id, unit_id
-        order by
-            case
-                when is_outside_dates then 5
-                when arm is null or exposed_at is null then 4
-                when is_not_yet_exposed then 3
-                when not is_planned then 2
-                else 1
-            end asc,
-            exposed_at asc nulls last,
-            {{ ab_shrinkage._by_code_point('arm') }} asc nulls last
-            {%- for part in input.parts if not part.lookup %},
-            {{ ab_shrinkage._as_sort_key(part.raw) }}
-            {%- endfor %}
-            {%- if input.strata %},
-            {{ ab_shrinkage._by_code_point('stratum') }} asc
-            {%- endif %}
-            {%- if input.cluster %},
-            {{ ab_shrinkage._as_sort_key(dict(input.cluster, sql='cluster_id')) }}
-            {%- endif %}
-    )
+{% endmacro %}
+
+{# Rows that tie on time are told apart by all that is read from them. #}
+{% macro _in_order_of_entry(input) %}
+            partition by experiment_id, unit_id
+            order by
+                case
+                    when is_outside_dates then 5
+                    when arm is null or exposed_at is null then 4
+                    when is_not_yet_exposed then 3
+                    when not is_planned then 2
+                    else 1
+                end asc,
+                exposed_at asc nulls last,
+                {{ ab_shrinkage._by_code_point('arm') }} asc nulls last
+                {%- for part in input.parts if not part.lookup %},
+                {{ ab_shrinkage._as_sort_key(part.raw) }}
+                {%- endfor %}
+                {%- if input.strata %},
+                {{ ab_shrinkage._by_code_point('stratum') }} asc
+                {%- endif %}
+                {%- if input.cluster %},
+                {{ ab_shrinkage._as_sort_key(dict(input.cluster, sql='cluster_id')) }}
+                {%- endif %}
 {% endmacro %}
 
 {# Keeps the exposures by which a unit enters, and those that a check counts. #}
@@ -129,7 +131,7 @@
         -- Rows without an id cannot be told to be one unit, so each is counted.
         exposure_number = 1 or unit_id is null as is_first,
         unit_id is not null and lower(arm) <> first_arm and not (is_outside_dates or is_not_yet_exposed) as is_in_another_arm,
-        first_is_planned and not is_planned as is_placeholder
+        has_planned_arm and not is_planned as is_placeholder
     from {{ source }}
     where exposure_number = 1 or unit_id is null or lower(arm) <> first_arm or is_outside_dates
 {% endmacro %}
@@ -160,7 +162,10 @@
         {%- endfor %}
         {%- if input.unit.family == 'text' %}
         count(*) over (
-            partition by firsts.experiment_id, is_outside_dates, {{ ab_shrinkage._id_key(dict(input.unit, sql='firsts.unit_id')) }}
+            partition by
+                firsts.experiment_id,
+                is_outside_dates or is_not_yet_exposed,
+                {{ ab_shrinkage._id_key(dict(input.unit, sql='firsts.unit_id')) }}
         ) > 1 as has_twin,
         {%- endif %}
         crossers.crossed_at,

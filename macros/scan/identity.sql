@@ -25,8 +25,8 @@
 {% endmacro %}
 
 {#
-    Whether this id is that of the unit in `entered`. Where a log has both 7 and 007 they are different units, and
-    each takes only its own spelling.
+    Whether this id is that of the unit in `entered`. Where a log has both 7 and 007 they may be different units, so
+    each takes only its own spelling, and a finding asks.
 #}
 {% macro _is_unit(input, id) %}
     {% set unit = dict(input.unit, sql='entered.unit_id') %}

@@ -4,7 +4,7 @@
 #}
 {% macro _tally_columns() %}
     {{ return([
-        'tally', 'experiment_id', 'metric', 'dimension', 'arm', 'phase', 'stratum', 'tallied_day', 'tallied_table', 'tallied',
+        'tally', 'experiment_id', 'metric', 'dimension', 'arm', 'phase', 'stratum', 'tallied_day', 'tallied_name', 'tallied',
         'filtered_events', 'events_without_id', 'has_end', 'first_seen_at', 'last_seen_at',
     ]) }}
 {% endmacro %}
@@ -31,6 +31,9 @@
             ab_shrinkage._tally_placeholders(prefix ~ 'notable'),
             ab_shrinkage._tally_outside_dates(prefix ~ 'notable'),
         ]) %}
+    {% endif %}
+    {% if input.at and input.unit.family == 'text' %}
+        {% do selects.append(ab_shrinkage._tally_twins(prefix ~ 'entered')) %}
     {% endif %}
     {% for event_table in input.event_tables %}
         {% set sources = ab_shrinkage._event_sources(input, event_table) %}
@@ -147,6 +150,13 @@
     group by experiment_id
 {% endmacro %}
 
+{% macro _tally_twins(units) %}
+    {{- ab_shrinkage._select_tally('twins', {'tallied_name': 'min(' ~ ab_shrinkage._by_code_point('unit_id') ~ ')', 'tallied': 'count(*)'}) }}
+    from {{ units }}
+    where has_twin and has_entered
+    group by experiment_id
+{% endmacro %}
+
 {# Events by day, and by all that a metric filters them on, so that each experiment adds up days and not events. #}
 {% macro _count_events_by_day(event_table, events) %}
     {%- set days = {} %}
@@ -187,7 +197,7 @@
     {%- endfor %}
     {{- ab_shrinkage._select_tally('events', {
         'metric': 'tallied_metric',
-        'tallied_table': ab_shrinkage._quoted_text(event_table.table.name),
+        'tallied_name': ab_shrinkage._quoted_text(event_table.table.name),
         'tallied': 'sum(case ' ~ tallied | join(' ') ~ ' else 0 end)',
         'filtered_events': 'sum(case ' ~ filtered | join(' ') ~ ' else 0 end)',
         'events_without_id': 'sum(case ' ~ without_id | join(' ') ~ ' else 0 end)',
@@ -203,7 +213,7 @@
 {% macro _tally_repeated_ids(lookup, dimension, source) %}
     {{- ab_shrinkage._select_tally('repeated_ids', {
         'dimension': ab_shrinkage._quoted_text(dimension),
-        'tallied_table': ab_shrinkage._quoted_text(lookup.table.name),
+        'tallied_name': ab_shrinkage._quoted_text(lookup.table.name),
         'tallied': 'count(*)',
     }) }}
     from {{ source }}

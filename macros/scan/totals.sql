@@ -8,7 +8,7 @@
         'adds_up_to_whole_test': 'boolean', 'has_margins': 'boolean', 'top_segments': 'bigint',
         'is_ordered': 'boolean', 'bucket_number': 'bigint',
         'first_part_ranked_by': 'text', 'second_part_ranked_by': 'text', 'third_part_ranked_by': 'text',
-        'tally': 'text', 'tallied_day': 'text', 'tallied_table': 'text', 'tallied': 'double',
+        'tally': 'text', 'tallied_day': 'text', 'tallied_name': 'text', 'tallied': 'double',
         'filtered_events': 'double', 'events_without_id': 'double', 'has_end': 'boolean',
         'first_seen_at': 'time', 'last_seen_at': 'time', 'as_of': 'time',
         'enrolled': 'double', 'assigned': 'double', 'units': 'double', 'observations': 'double',

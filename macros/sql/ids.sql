@@ -8,16 +8,28 @@
     {{ return(ab_shrinkage._as_number(column) if column.family == 'float' else column.sql) }}
 {% endmacro %}
 
-{# An id that will be joined: trimmed, and in lower case if it is a UUID. Other text keeps its case, which can matter. #}
+{#
+    An id that will be joined. Text is trimmed, a UUID is in lower case, and a whole number that was written 1000.0,
+    1,000 or 1e+03 is 1000. Other text keeps its case, which can matter.
+#}
 {% macro _as_tidy_id(column) %}
     {% if column.family != 'text' %}
         {{ return(ab_shrinkage._as_id(column)) }}
     {% endif %}
     {% set text, label = ab_shrinkage._cast_to('text', column.sql), ab_shrinkage._as_label(column) %}
     {% set uuid = '[0-9A-Fa-f]{8}(-?[0-9A-Fa-f]{4}){3}-?[0-9A-Fa-f]{12}' %}
-    {# Trimming is slow, and most ids need none. #}
-    {{ return('case when not ' ~ ab_shrinkage._matches(text, '[^-_.0-9a-z]') ~ ' then ' ~ ab_shrinkage._as_id(column)
-        ~ ' when ' ~ ab_shrinkage._matches(text, uuid) ~ ' then lower(' ~ label ~ ') else ' ~ label ~ ' end') }}
+    {% set number = '^-?([0-9]{1,28}[.]0+|[1-9][0-9]{0,2}(,[0-9]{3}){1,8}|[1-9]([.][0-9]+)?[eE][+][01]?[0-9])$' %}
+    {# Trimming is slow, so the first case passes the many ids that need nothing. #}
+    {{ return([
+        'case',
+        'when not ' ~ ab_shrinkage._matches(text, '[^-_.0-9a-z]|[.]0+$') ~ ' then ' ~ ab_shrinkage._as_id(column),
+        'when ' ~ ab_shrinkage._matches(text, uuid) ~ ' then lower(' ~ label ~ ')',
+        'when ' ~ ab_shrinkage._matches(label, number) ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(
+            'replace(' ~ label ~ ", ',', '')"
+        ),
+        'else ' ~ label,
+        'end',
+    ] | join(' ')) }}
 {% endmacro %}
 
 {# The macros below take ids that are tidy already. #}
@@ -25,14 +37,13 @@
     {{ return(column.sql if column.family == 'text' else ab_shrinkage._as_label(column)) }}
 {% endmacro %}
 
-{# Text in which a whole number has one spelling, whether it was written 1000, 01000, 1000.0, 1,000 or 1e+03. #}
+{# What ids join on. It has no leading zeros or inner spaces, which rarely tell two ids apart. #}
 {% macro _id_key(column) %}
     {% if column.family != 'text' %}
         {{ return(ab_shrinkage._id_text(column)) }}
     {% endif %}
-    {% set spellings = '^([0+][0-9]{1,27}|[0-9]{1,28}[.]0+|[0-9]{1,3}([, ][0-9]{3}){1,8}|[1-9]([.][0-9]+)?[eE][+][01]?[0-9])$' %}
-    {% set number = ab_shrinkage._dialect().decimal_text.format('replace(replace(' ~ column.sql ~ ", ',', ''), ' ', '')") %}
-    {{ return('case when ' ~ ab_shrinkage._matches(column.sql, spellings) ~ ' then ' ~ number ~ ' else ' ~ column.sql ~ ' end') }}
+    {{ return('case when ' ~ ab_shrinkage._matches(column.sql, '^[0+][0-9]{1,27}$')
+        ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(column.sql) ~ ' else replace(' ~ column.sql ~ ", ' ', '') end") }}
 {% endmacro %}
 
 {% macro _is_same_id(left, right) %}

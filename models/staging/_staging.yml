@@ -62,7 +62,9 @@ models:
           What `tallied` counts. entries: units or clusters, by arm and day of entry. crossings: those of them later seen
           in another arm, by first arm and day of crossing. placeholders: units with ignored rows in an unplanned arm.
           outside_dates: exposures. events: those with an id on the days of the test. repeated_ids: units with several rows
-          in a dimension's table. A row of the tally span has only the first and the last exposure.
+          in a dimension's table. twins: units whose ids differ only in leading zeros or spaces.
+          A row of the tally span has only the first and the last exposure.
+      - {name: tallied_name, description: "What a finding should name: the user's table, or one of the twins."}
       - {name: filtered_events, description: "Events on the days of the test that pass the metric's `where`. Of those, events_without_id have no id."}
       - {name: has_end, description: "The metric has a window, or the plan has an end."}
       - {name: enrolled, description: "Units, before the metric leaves any out."}

@@ -21,6 +21,7 @@ def with_metric(**keys):
 @pytest.fixture(scope="module")
 def users(new_project):
     table = pd.DataFrame({"arm": ["control", "variant"] * 3, "spend": range(6), "typed": ["1,50"] * 6})
+    table = table.assign(huge=table.spend + 2.0**53, narrow=(table.spend + 2**24).astype("float32"))
     return new_project().load(users=table).declare("unloaded")
 
 
@@ -62,6 +63,21 @@ def users(new_project):
         (
             {"kind": "effects", "table": raw("users"), "control": "old"},
             "test.control has no meaning for `kind: effects`",
+        ),
+        (
+            UNITS | {"dimensions": [{"name": "spend", "edges": [30, 7]}]},
+            "edges has '7' after '30'. List the edges from",
+        ),
+        (UNITS | {"dimensions": [{"name": "spend", "edges": 7}]}, "edges is '7', and must be a list"),
+        (UNITS | {"dimensions": [{"name": "typed", "edges": [7]}]}, "test.dimensions.typed needs a number in column"),
+        (UNITS | {"dimensions": [{"name": "typed", "ordered": True}]}, "test.dimensions.typed.ordered needs a number"),
+        (UNITS | {"dimensions": [{"name": "spend", "edges": [7], "top": 2}]}, "has both `edges` and `top`"),
+        (UNITS | {"dimensions": [{"name": "typed", "table": raw("users")}]}, "is joined on the input's `unit`"),
+        (UNITS | {"unit": "huge"}, "test.unit needs exact ids in column 'huge' of 'raw.users', which holds floats"),
+        (UNITS | {"unit": "narrow"}, "test.unit needs exact ids in column 'narrow'"),
+        (
+            UNITS | {"kind": "exposures", "unit": "u", "at": "t", "identity": {"table": raw("users"), "other": "U"}},
+            "test.identity.other is 'U', like the input's `unit`",
         ),
         ({"kind": "summaries", "table": raw("users")}, "test.table needs one column 'experiment_id'"),
     ],

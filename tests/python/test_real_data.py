@@ -99,7 +99,9 @@ def test_star_by_school_is_a_regression_with_school_effects(project):
     metrics = {name: {"type": "mean", "column": name, "missing": "drop"} for name in ("reading_score", "math_score")}
     star = {"kind": "units", "table": raw("pupils"), "unit": "student_id", "arm": "arm", "control": "regular"}
     dimensions = ["school_type", "gender", "lunch", "ethnicity", "school_id"]
-    project.load(pupils=pupils).build({"star": star | {"strata": "school_id", "dimensions": dimensions, "metrics": metrics}})
+    project.load(pupils=pupils).build(
+        {"star": star | {"strata": "school_id", "dimensions": dimensions, "metrics": metrics}}
+    )
     pupils = pupils.assign(arm=pupils.arm.replace("regular", "control"), stratum=pupils.school_id)
     toplines = project.table("experiments")
     assert len(toplines) == 4

@@ -1,6 +1,7 @@
 -- One row per experiment, metric, dimension, segment and arm, and per reason for being left out.
 -- With strata, the control has a row for each variant.
 -- It merges cells exactly. From here on, no model knows whether a number came from units or from summaries.
+{%- set whole_arm = 'partition by experiment_id, metric, dimension, segment, arm_key, exclusion, compared_with' %}
 with weighted_cells as (
     select * from {{ ref('int_shrinkage__weighted_cells') }}
 ),
@@ -42,17 +43,16 @@ centred as (
     select
         *,
         coalesce(
-            sum(sum_value) over whole_arm
-            / nullif(sum(sum_per) over whole_arm, 0),
+            sum(sum_value) over ({{ whole_arm }})
+            / nullif(sum(sum_per) over ({{ whole_arm }}), 0),
             0
         ) as arm_mean,
         coalesce(
-            sum(sum_covariate) over whole_arm
-            / nullif(sum(sum_covariate_per) over whole_arm, 0),
+            sum(sum_covariate) over ({{ whole_arm }})
+            / nullif(sum(sum_covariate_per) over ({{ whole_arm }}), 0),
             0
         ) as arm_covariate_mean
     from cells
-    window whole_arm as (partition by experiment_id, metric, dimension, segment, arm_key, exclusion, compared_with)
 ),
 
 -- A residual is value - mean * per. Residuals keep the digits that raw squares would lose.
@@ -90,6 +90,7 @@ merged as (
         is_copy,
         min(arm) as arm,
         min(input_name) as input_name,
+        min(scanned_input) as scanned_input,
         min(scale) as scale,
         min(better) as better,
         min(margin_1) as margin_1,

@@ -1,6 +1,7 @@
 -- One row per row of int_shrinkage__unit_cells, weighted by its stratum. The control's cells come once for each variant.
 -- Without strata every weight is 1, and nothing changes. docs/method.md has the variance that this prepares.
 {%- set arm_in_segment = 'partition by experiment_id, metric, dimension, segment, arm_key, exclusion, compared_with' %}
+{%- set stratum_in_segment = arm_in_segment ~ ', stratum' %}
 with unit_cells as (
     select
         *,
@@ -38,12 +39,11 @@ strata as (
     select
         *,
         {%- for variable in ['value', 'per', 'covariate', 'covariate_per'] %}
-        weight * per_member * sum(sum_{{ variable }}) over stratum_in_segment as stratum_{{ variable }},
+        weight * per_member * sum(sum_{{ variable }}) over ({{ stratum_in_segment }}) as stratum_{{ variable }},
         {%- endfor %}
-        sum(compared_observations) over stratum_in_segment as in_stratum_and_segment,
+        sum(compared_observations) over ({{ stratum_in_segment }}) as in_stratum_and_segment,
         sum(compared_observations) over ({{ arm_in_segment }}) as in_segment
     from joined
-    window stratum_in_segment as ({{ arm_in_segment }}, stratum)
 ),
 
 -- Measuring from a stratum's own mean uses up some of its variance, and this gives that back.

@@ -1,4 +1,5 @@
 -- One row per input and experiment whose units crossed between arms mostly in one direction, with the day that began.
+{%- set from_this_day = 'partition by input_name, experiment_id, phase, arm order by first_day desc' %}
 with tallies as (
     select
         input_name,
@@ -64,11 +65,10 @@ since as (
     select
         *,
         count(*) over (partition by input_name, experiment_id) as tests,
-        sum(crossed) over from_this_day as crossers,
-        sum(left_arm) over from_this_day as leavers,
-        sum(left_arm) over from_this_day / sum(crossed) over from_this_day as part
+        sum(crossed) over ({{ from_this_day }}) as crossers,
+        sum(left_arm) over ({{ from_this_day }}) as leavers,
+        sum(left_arm) over ({{ from_this_day }}) / sum(crossed) over ({{ from_this_day }}) as part
     from days
-    window from_this_day as (partition by input_name, experiment_id, phase, arm order by first_day desc)
 ),
 
 lopsided as (

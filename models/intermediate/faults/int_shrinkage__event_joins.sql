@@ -1,4 +1,5 @@
 -- One row per finding about events that did not reach a unit.
+{%- set same_metric = 'partition by joined.input_name, joined.metric' %}
 with tallies as (
     select * from {{ ref('stg_shrinkage__totals') }}
     where tally = 'events'
@@ -19,17 +20,16 @@ joined as (
 events as (
     select
         joined.*,
-        tallies.tallied_table as event_table,
+        tallies.tallied_name as event_table,
         tallies.tallied as events_with_id,
         tallies.filtered_events,
         tallies.events_without_id,
         -- How many would join at the rate of the input's other tests. A small or new test can have none by chance.
-        tallies.tallied * joined.units * nullif(sum(joined.joined_events) over same_metric, 0)
-        / sum(case when joined.joined_events > 0 then tallies.tallied * joined.units end) over same_metric as expected_joins
+        tallies.tallied * joined.units * nullif(sum(joined.joined_events) over ({{ same_metric }}), 0)
+        / sum(case when joined.joined_events > 0 then tallies.tallied * joined.units end) over ({{ same_metric }}) as expected_joins
     from joined
     inner join tallies
         on joined.input_name = tallies.input_name and joined.experiment_id = tallies.experiment_id and joined.metric = tallies.metric
-    window same_metric as (partition by joined.input_name, joined.metric)
 ),
 
 judged as (

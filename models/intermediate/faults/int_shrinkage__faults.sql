@@ -27,20 +27,20 @@ ramps as (
     where is_ramped
 ),
 
-assignments as (
-    select * from {{ ref('int_shrinkage__assignments') }}
-    where dimension = '' and phase is null and not has_strata
+arms as (
+    select * from {{ ref('int_shrinkage__arms') }}
+    where dimension = '' and exclusion is null and not has_stratum
 ),
 
 blended_ramps as (
     select
-        assignments.input_name,
-        assignments.experiment_id,
-        assignments.metric,
-        sum(assignments.enrolled) as enrolled
-    from assignments
-    inner join ramps on assignments.experiment_id = ramps.experiment_id
-    group by assignments.input_name, assignments.experiment_id, assignments.metric
+        arms.input_name,
+        arms.experiment_id,
+        arms.metric,
+        sum(arms.enrolled) as enrolled
+    from arms
+    inner join ramps on arms.experiment_id = ramps.experiment_id
+    group by arms.input_name, arms.experiment_id, arms.metric
 )
 
 select

@@ -1,4 +1,6 @@
 -- One row per input, experiment and phase in which the split between arms changed, with the day that stands out most.
+{%- set whole_phase = 'partition by input_name, experiment_id, phase, lower_arm' %}
+{%- set from_this_day = whole_phase ~ ' order by entry_day desc' %}
 with entries as (
     select
         input_name,
@@ -52,20 +54,17 @@ totalled as (
     select
         *,
         count(*) over (partition by input_name, experiment_id) as tests,
-        count(*) over whole_phase as days_in_phase,
-        sum(entered) over whole_phase as all_entered,
-        sum(in_arm) over whole_phase as all_in_arm,
-        sum(variance) over whole_phase as all_variance,
+        count(*) over ({{ whole_phase }}) as days_in_phase,
+        sum(entered) over ({{ whole_phase }}) as all_entered,
+        sum(in_arm) over ({{ whole_phase }}) as all_in_arm,
+        sum(variance) over ({{ whole_phase }}) as all_variance,
         -- The floor keeps a day with few units from raising an alarm alone.
-        sum(excess * excess / greatest(variance, 5)) over whole_phase as chi_square,
-        sum(entered) over from_this_day as entered_since,
-        sum(in_arm) over from_this_day as in_arm_since,
-        sum(excess) over from_this_day as excess_since,
-        sum(variance) over from_this_day as variance_since
+        sum(excess * excess / greatest(variance, 5)) over ({{ whole_phase }}) as chi_square,
+        sum(entered) over ({{ from_this_day }}) as entered_since,
+        sum(in_arm) over ({{ from_this_day }}) as in_arm_since,
+        sum(excess) over ({{ from_this_day }}) as excess_since,
+        sum(variance) over ({{ from_this_day }}) as variance_since
     from days
-    window
-        whole_phase as (partition by input_name, experiment_id, phase, lower_arm),
-        from_this_day as (partition by input_name, experiment_id, phase, lower_arm order by entry_day desc)
 ),
 
 -- A ramp or a rollout changes the split from a day on. An outage changes it for one day.

@@ -1,4 +1,4 @@
--- One row per finding about what a scan passed over: exposures outside the dates, placeholder arms and repeated ids.
+-- One row per finding about what a scan passed over: exposures outside the dates, placeholder arms and doubtful ids.
 with tallies as (
     select * from {{ ref('stg_shrinkage__totals') }}
     where tally is not null
@@ -16,12 +16,21 @@ units as (
     group by input_name, experiment_id
 ),
 
+starts as (
+    select distinct
+        experiment_id,
+        started_at
+    from {{ ref('stg_shrinkage__phases') }}
+),
+
 outside_dates as (
     select
         units.*,
+        units.has_units_left or starts.started_at > tallies.as_of as is_expected,
         tallies.tallied as exposures
     from tallies
     inner join units on tallies.input_name = units.input_name and tallies.experiment_id = units.experiment_id
+    inner join starts on tallies.experiment_id = starts.experiment_id
     where tallies.tally = 'outside_dates'
 ),
 
@@ -36,7 +45,7 @@ open_ended as (
 
 select
     'outside_dates' as check_name,
-    case when has_units_left then 'info' else 'warn' end as severity,
+    case when is_expected then 'info' else 'warn' end as severity,
     experiment_id,
     null as metric,
     null as arm,
@@ -95,8 +104,25 @@ select
     tallied as affected_rows,
     {{ ab_shrinkage._finding_message("
         Input '{input_name}', experiment '{experiment_id}': {#tallied} units have more than one row in
-        '{tallied_table}', so dimension '{dimension}' has no numbers. Keep one row for each id, or use `history` for a
+        '{tallied_name}', so dimension '{dimension}' has no numbers. Keep one row for each id, or use `history` for a
         snapshot.
     ") }} as message
 from tallies
 where tally = 'repeated_ids'
+union all
+select
+    'unmatched_events' as check_name,
+    'error' as severity,
+    experiment_id,
+    null as metric,
+    null as arm,
+    null as dimension,
+    null as segment,
+    tallied as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        Input '{input_name}', experiment '{experiment_id}': {#tallied} units have ids that differ from another's only in
+        leading zeros or spaces, such as '{tallied_name}'. Each got only the events with its own spelling. If they are
+        one unit, spell them alike. If they are not, put this check under `accept` in the plan.
+    ") }} as message
+from tallies
+where tally = 'twins'

@@ -1,6 +1,8 @@
 models:
   - name: int_shrinkage__assignments
-    description: One row per experiment, metric, dimension, segment, stratum and arm, with how many were randomised to it.
+    description: >
+      One row per experiment, metric, dimension, segment, stratum and arm, with how many were randomised to it.
+      A metric is left out if it was scanned with the fullest one.
     config: {materialized: table}
     columns:
       - {name: is_fullest, description: "No metric of the experiment has more units in this dimension."}
@@ -40,12 +42,11 @@ unit_tests:
     given:
       - {input: ref('int_shrinkage__unit_cells'), rows: []}
       - input: ref('int_shrinkage__arms')
-        format: csv
-        rows: |
-          experiment_id,dimension,metric,arm,arm_key,assigned,has_impossible_counts,is_copy,has_stratum
-          test,platform,doubled,new,new,200,true,false,false
-          test,platform,visit,new,new,100,false,false,false
-          test,platform,buyers_only,new,new,10,false,false,false
+        rows:
+          - &visit {experiment_id: test, dimension: platform, metric: visit, arm: new, arm_key: new, assigned: 100,
+                    scanned_input: "", has_impossible_counts: false, is_copy: false, has_stratum: false}
+          - {<<: *visit, metric: doubled, assigned: 200, has_impossible_counts: true}
+          - {<<: *visit, metric: buyers_only, assigned: 10}
     expect:
       rows: [{metric: visit, assigned: 100, is_fullest: true}, {metric: buyers_only, assigned: 10, is_fullest: false}]
 

@@ -9,19 +9,34 @@ unit_cells as (
     where exclusion is null
 ),
 
-metrics as (
+sound_metrics as (
     select
         experiment_id,
         dimension,
         metric,
         min(input_name) as input_name,
+        min(scanned_input) as scanned_input,
         row_number() over (
             partition by experiment_id, dimension order by sum(assigned) desc, {{ ab_shrinkage._by_code_point('metric') }}
-        ) = 1 as is_fullest
+        ) as preference
     from arms
     group by experiment_id, dimension, metric
     -- Counts that are impossible have a finding already, and say nothing about the split.
     having count(case when has_impossible_counts then 1 end) = 0
+),
+
+ranked as (
+    select
+        *,
+        preference = 1 as is_fullest,
+        first_value(scanned_input) over (partition by experiment_id, dimension order by preference) as fullest_input
+    from sound_metrics
+),
+
+-- The metrics of one scan have the same units, so the fullest one's test is theirs too.
+metrics as (
+    select * from ranked
+    where is_fullest or scanned_input = '' or scanned_input <> fullest_input
 ),
 
 -- int_shrinkage__arms has merged the strata, so those are counted from before it.

@@ -25,6 +25,10 @@ class Experiment:
         return any(row["is_trusted"] for row in rows)
 
     @property
+    def untrusted_metrics(self) -> list[str]:
+        return sorted({row["metric"] for row in self.toplines if not row["is_trusted"]})
+
+    @property
     def harmed(self) -> int:
         return sum(row["verdict"] == "worse" for pool in self.pools for row in pool["rows"])
 

@@ -18,6 +18,7 @@ SPELLINGS = {
     "decimals": ([str(number) for number in range(200)], [f"{number}.0" for number in range(200)]),
     "thousands": ([f"{number}000" for number in range(1, 201)], [f"{number},000" for number in range(1, 201)]),
     "exponents": ([f"{number}00000" for number in range(1, 201)], [f"{number * 1e5:.2e}" for number in range(1, 201)]),
+    "inner spaces": ([f"GB {number}" for number in range(200)], [f"GB{number}" for number in range(200)]),
     # These are different people.
     "twins": ([f"{'0' * (number // 100)}{1 + number % 100}" for number in range(200)],) * 2,
     "case": ([f"{'aA'[number // 100]}{number % 100}" for number in range(200)],) * 2,
@@ -47,6 +48,9 @@ def spelling_tables():
     for week, (name, (logged, bought)) in enumerate((SPELLINGS | {"strangers": (UUIDS, ["x"] * 200)}).items()):
         logs.append(log_of(name, logged, seen_at=SEEN + 9 * week * DAY))
         events.append(pd.DataFrame({"id": [bought[at] for at in BUYERS], "bought_at": SEEN + (9 * week + 1) * DAY}))
+        # Each unit comes back, and is logged as the events spell it.
+        if name in ("spaces", "uuid", "decimals", "thousands", "exponents"):
+            logs.append(log_of(name, bought, seen_at=SEEN + (9 * week + 2) * DAY))
     return {"spelt": pd.concat(logs), "spelt_events": pd.concat(events)}
 
 
@@ -61,8 +65,12 @@ def dated_tables():
     changed_on = [dt.date(2026, 3, 1 + number % 4 // 2) for number in ids]
     history = pd.concat(
         [
-            pd.DataFrame({"id": ids, "tier": "free", "dbt_valid_from": dt.date(2026, 1, 1), "dbt_valid_to": changed_on}),
-            pd.DataFrame({"id": ids, "tier": "paid", "dbt_valid_from": changed_on, "dbt_valid_to": dt.date(9999, 12, 31)}),
+            pd.DataFrame(
+                {"id": ids, "tier": "free", "dbt_valid_from": dt.date(2026, 1, 1), "dbt_valid_to": changed_on}
+            ),
+            pd.DataFrame(
+                {"id": ids, "tier": "paid", "dbt_valid_from": changed_on, "dbt_valid_to": dt.date(9999, 12, 31)}
+            ),
         ]
     )
     events = events.assign(day=events.midnight.dt.date)
@@ -109,7 +117,7 @@ def built(engine, new_project):
     }
     lost_half = "test = 'two inputs' and (arm = 'control' or id < 50)"
     inputs = {
-        "spelt": exposures("spelt", metrics={"bought": conversion("spelt_events")}),
+        "spelt": exposures("spelt", as_of="2026-12-01", metrics={"bought": conversion("spelt_events")}),
         "dated": exposures("dated", metrics=dated, dimensions=[{"name": "tier", "history": raw("history")}]),
         "log": exposures(
             "log",
@@ -141,12 +149,14 @@ def test_one_id_joins_in_any_spelling_and_two_stay_apart(built, name):
     row = topline(built, name)
     assert (row.control_units, row.variant_units, row.is_trusted) == (100, 100, True)
     assert (row.control_mean, row.variant_mean) == pytest.approx((0.2, 0.4))
-    assert alarms(built, name).empty
+    assert alarms(built, name).severity.to_dict() == ({"unmatched_events": "error"} if name == "twins" else {})
 
 
 def test_events_that_join_nobody_are_an_error(built):
     assert not topline(built, "strangers").is_trusted
-    assert alarms(built, "strangers")[["severity", "affected_rows"]].T.to_dict("list") == {"unmatched_events": ["error", 60]}
+    assert alarms(built, "strangers")[["severity", "affected_rows"]].T.to_dict("list") == {
+        "unmatched_events": ["error", 60]
+    }
 
 
 def test_a_date_is_a_whole_day(built):
@@ -191,7 +201,10 @@ def test_one_broken_day_is_named(built):
 
 def test_with_no_dates_a_log_runs_while_it_has_exposures(built):
     rows = [topline(built, name) for name in ("recent", "two inputs")]
-    assert [(row.state, row.started_at) for row in rows] == [("running", pd.Timestamp("2026-05-28")), ("finished", SEEN)]
+    assert [(row.state, row.started_at) for row in rows] == [
+        ("running", pd.Timestamp("2026-05-28")),
+        ("finished", SEEN),
+    ]
 
 
 def test_a_plan_that_cannot_be_followed_says_why(built):
@@ -219,7 +232,9 @@ def test_infinite_times(engine, new_project):
         )
         table = f"times_{kind}"
         metrics = {"bought": conversion("") | {"table": table}}
-        inputs[kind] = exposures("", table=table, experiment=None, metrics=metrics, dimensions=[{"name": "tier", "history": table}])
+        inputs[kind] = exposures(
+            "", table=table, experiment=None, metrics=metrics, dimensions=[{"name": "tier", "history": table}]
+        )
     rows = project.build(inputs).table("segments")
     assert rows[["segment", "control_units", "control_mean"]].values.tolist() == [["a", 3, pytest.approx(1 / 3)]] * 3
     for check in ("null_ids", "undated_events"):

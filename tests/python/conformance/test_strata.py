@@ -59,7 +59,13 @@ def units():
 def built(engine, new_project, units):
     common = {"kind": "units", "table": raw("units"), "unit": "id", "arm": "arm", "strata": "store"}
     dimensions = [{"name": "platform", "top": 2}, "region", "store"]
-    plain = {"kind": "units", "table": raw("units"), "unit": "id", "arm": "arm", "metrics": {"bought": METRICS["bought"]}}
+    plain = {
+        "kind": "units",
+        "table": raw("units"),
+        "unit": "id",
+        "arm": "arm",
+        "metrics": {"bought": METRICS["bought"]},
+    }
     ordered = [
         {"name": "visits", "ordered": True},
         {"name": "share", "edges": [0.7]},
@@ -78,10 +84,16 @@ def built(engine, new_project, units):
         "blended": plain,
         "reported": {"kind": "effects", "table": raw("reported")},
     }
-    people = pd.DataFrame({"person": [f"{id:06} " for id in units.id[10:]], "country": np.where(units.id[10:] % 2, "DE", "FR")})
+    people = pd.DataFrame(
+        {"person": [f"{id:06} " for id in units.id[10:]], "country": np.where(units.id[10:] % 2, "DE", "FR")}
+    )
     reported = pd.DataFrame({"segment": ["old", "young"], "position": [60, 18], "effect": 1, "standard_error": 1})
     plan = pd.DataFrame(
-        {"arm": ["control", "b"] * 2, "share": [9, 1, 5, 5], "started_at": ["2026-1-1"] * 2 + ["2026-01-08 9:30 UTC"] * 2}
+        {
+            "arm": ["control", "b"] * 2,
+            "share": [9, 1, 5, 5],
+            "started_at": ["2026-1-1"] * 2 + ["2026-01-08 9:30 UTC"] * 2,
+        }
     )
     project = new_project(engine).load(
         units=units,

@@ -84,7 +84,7 @@ def asos():
 # One row that can stand for any table, and inputs on it that use every feature.
 EVERY_COLUMN = """select 1 as id, 'x' as country, true as is_new, 'x' as arm, 'x' as experiment_id, 'x' as metric,
     1 as units, 1e0 as mean, 1e0 as variance, 1e0 as effect, 1e0 as standard_error, now() as "at", current_date as day,
-    1 as share, now() as dbt_valid_from, now() as dbt_valid_to, current_date as started_at"""
+    1 as share, now() as dbt_valid_from, now() as dbt_valid_to, current_date as started_at, '2030/01/01' as ended_at"""
 AWKWARD_TEXT = 'it\'s a \\ "name"\nof ${two} lines'
 _EVENTS = {"table": "events", "at": "at", "window_days": 7}
 _DIMENSIONS = ["is_new", {"name": "country", "top": 3}, {"name": "cell", "cross": ["is_new", "country"]}]
@@ -96,7 +96,8 @@ EVERY_FEATURE = {
     | {
         "kind": "units",
         "cluster": "country",
-        "dimensions": _DIMENSIONS,
+        "strata": "is_new",
+        "dimensions": [*_DIMENSIONS, {"name": "share", "table": "events", "edges": [1, 2.5]}],
         "metrics": {"basket": {"type": "ratio", "column": "mean", "per": "units", "covariate": "mean", "cap": 0.9}},
     },
     "exposures": _BY_UNIT
@@ -104,11 +105,30 @@ EVERY_FEATURE = {
         "kind": "exposures",
         "at": "at",
         "experiment": "experiment_id",
-        "dimensions": [*_DIMENSIONS, "at", "mean", "day", {"name": "units", "history": "events"}],
+        "strata": "is_new",
+        "identity": {"table": "events", "other": "metric"},
+        "dimensions": [
+            *_DIMENSIONS,
+            "at",
+            "mean",
+            {"name": "day", "ordered": True},
+            {"name": "units", "history": "events"},
+            {"name": "share", "table": "events", "unit": "metric"},
+        ],
         "metrics": {
             "basket": _EVENTS | {"type": "ratio", "column": "mean", "covariate_days": 7, "delay_days": 0.5},
             "sold": _EVENTS | {"type": "conversion", "unit": "country", "where": "is_new"},
+            "linked": {"type": "mean", "table": "events", "at": "day", "unit": "metric"},
         },
+    },
+    "households": _BY_UNIT
+    | {
+        "kind": "exposures",
+        "unit": "country",
+        "at": "day",
+        "cluster": "id",
+        "strata": "is_new",
+        "metrics": {"sold": _EVENTS | {"type": "conversion"}},
     },
 }
 

@@ -49,7 +49,9 @@ def _residuals(arm, column, mean):
     residuals = arm.weight * arm.inside * (arm[column] - mean * arm[_DENOMINATORS[column]])
     in_segment, in_stratum = arm.inside.sum(), arm.groupby("stratum").inside.transform("sum")
     kept_variance = 1 - (in_segment - in_stratum) / (in_segment - 1) / arm["size"]
-    centred = (residuals - residuals.groupby(arm.stratum).transform("mean")) / np.sqrt(kept_variance.where(kept_variance > 0, 1))
+    centred = (residuals - residuals.groupby(arm.stratum).transform("mean")) / np.sqrt(
+        kept_variance.where(kept_variance > 0, 1)
+    )
     return centred.where(arm["size"] > 1, residuals)
 
 
