@@ -43,22 +43,61 @@ def shop(new_project):
     users = users.assign(visited=users.orders > 1, amount=users.spend, plan=users.channel, exposed_at="2026-03-02")
     project = add_article(new_project())
     project.write("seeds/fct_email_test.csv", users.to_csv(index=False))
-    project.write("seeds/experiment_plan.csv", blocks("csv")[0])
+    project.write("seeds/experiment_plan.csv", blocks("csv", "plan")[0])
     for name, columns in {
         "exposures": "* replace (if(arm = 'E-Mail', 'new', 'control') as arm)",
         "orders": "*, exposed_at + (user_id % 20 - 5) as ordered_at",
-        "users_snapshot": "*, exposed_at as dbt_valid_from, null::date as dbt_valid_to",
+        "users_snapshot": "*, exposed_at - 1 as dbt_valid_from, null::date as dbt_valid_to",
     }.items():
         project.write(f"models/{name}.sql", f"select {columns} from {{{{ ref('fct_email_test') }}}}")
     project.write("models/segment_counts.sql", "select * from {{ ref('counts') }}")
     return project
 
 
-@pytest.mark.parametrize("example", [example for example in settings() if "vars" in example])
+@pytest.mark.parametrize(
+    "example", [example for example in settings() if "vars" in example and example not in settings("guide")]
+)
 def test_a_configuration_builds(shop, example):
     variables = settings("configuration")[0]["vars"] | example["vars"]
     shop.write("dbt_project.yml", {"name": "shop", "profile": "shop"} | example | {"vars": variables})
     assert set(shop.dbt("build").table("segments").status) == {"ok"}
+
+
+def test_the_guide(project):
+    """Two nights of the job. The checkout adds 10 points and is rolled out, and the ranking test grows in between."""
+    visitors = pd.DataFrame({"number": np.arange(4000)}).eval("day = number // 200").eval("bucket = number % 10")
+    visitors = visitors.assign(anonymous_id="v" + visitors.number.astype(str), user_id=visitors.number, platform="Web")
+
+    def seen(experiment, start, variant, is_variant):
+        time = pd.Timestamp(start) + pd.to_timedelta(visitors.day, unit="D")
+        return visitors.assign(experiment=experiment, variant=np.where(is_variant, variant, "control"), seen_at=time)
+
+    checkout = seen("checkout", "2026-03-02 09:00", "one_page", visitors.bucket < 5)
+    rollout = seen("checkout", "2026-03-30 09:00", "one_page", True)
+    ranking = seen("ranking", "2026-04-06 09:00", "personal", visitors.bucket < np.where(visitors.day < 7, 1, 5))
+    buyers = [checkout[checkout.number // 10 % 10 < 2 + (checkout.bucket < 5)], ranking[ranking.number % 7 == 0]]
+    orders = pd.concat(buyers).rename(columns={"seen_at": "ordered_at"}).assign(amount=20)
+    configuration, snapshot = blocks("yaml", "guide")
+    project.write("seeds/experiment_plan.csv", blocks("csv", "guide")[0])
+    project.write("dbt_project.yml", "name: shop\nprofile: shop\n" + configuration)
+    project.write("snapshots/experiment_history.yml", snapshot)
+    for name in ("exposures", "orders", "logins"):
+        project.write(f"models/{name}.sql", f"select * from {{{{ source('raw', 'raw_{name}') }}}}")
+    build, report = (shlex.split(line)[1:] for line in blocks("sh", "guide")[0].splitlines())
+    for days in (14, 20):
+        log = pd.concat([checkout, rollout, ranking[ranking.day < days]])
+        project.load(raw_exposures=log, raw_orders=orders, raw_logins=visitors).dbt("--warn-error", *build)
+    assert (report, project.report().exit_code) == (["report"], 0)
+
+    toplines, history = (
+        project.engine.query(project, f"use {project.schema}; " + re.sub(r"\{\{ ref\('(\w+)'\) \}\}", r"\1", query))
+        for query in blocks("sql", "guide")
+    )
+    toplines = toplines.to_pandas().set_index("experiment_id")
+    assert toplines.state.to_dict() == {"checkout": "finished", "ranking": "running"}
+    assert toplines.is_trusted.all()
+    assert toplines.raw_effect.checkout == pytest.approx(0.1)
+    assert history.num_rows == 2
 
 
 def test_the_recipes(project):

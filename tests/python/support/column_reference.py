@@ -13,11 +13,15 @@ Every column of the [tables](tables.md). `make docs` makes this page from `model
 TYPES = {"string": "text", "bigint": "integer", "boolean": "boolean"}
 
 
+def shown_type(data_type):
+    return "time" if "timestamp" in data_type else TYPES.get(data_type, "number")
+
+
 def column_reference():
     sections = [OPENING]
     for model in yaml.safe_load((ROOT / "models" / "marts" / "_marts.yml").read_text())["models"]:
         rows = [
-            f"| `{column['name']}` | {TYPES.get(column['data_type'], 'number')} | {column['description']} |\n"
+            f"| `{column['name']}` | {shown_type(column['data_type'])} | {column['description']} |\n"
             for column in model["columns"]
         ]
         heading = f"## `{model['name']}`\n\n{model['description'].strip()}\n\n"

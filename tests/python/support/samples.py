@@ -84,7 +84,7 @@ def asos():
 # One row that can stand for any table, and inputs on it that use every feature.
 EVERY_COLUMN = """select 1 as id, 'x' as country, true as is_new, 'x' as arm, 'x' as experiment_id, 'x' as metric,
     1 as units, 1e0 as mean, 1e0 as variance, 1e0 as effect, 1e0 as standard_error, now() as "at", current_date as day,
-    1 as share, now() as dbt_valid_from, now() as dbt_valid_to, current_date as started_at, '2030/01/01' as ended_at"""
+    1 as share, now() as dbt_valid_from, now() as dbt_valid_to, current_date as started_at"""
 AWKWARD_TEXT = 'it\'s a \\ "name"\nof ${two} lines'
 _EVENTS = {"table": "events", "at": "at", "window_days": 7}
 _DIMENSIONS = ["is_new", {"name": "country", "top": 3}, {"name": "cell", "cross": ["is_new", "country"]}]
