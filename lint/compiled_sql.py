@@ -11,8 +11,8 @@ from support.samples import compile_every_feature
 with tempfile.TemporaryDirectory() as folder:
     # The default dialect has grouping sets, and sqlfluff can parse it.
     compiled = compile_every_feature(Project(Path(folder)), "default__shrinkage_dialect")
-    # dbt pastes the ephemeral models into this one without indenting them. They are linted on their own.
-    del compiled["int_shrinkage__findings"]
+    # dbt pastes the ephemeral models into these without indenting them. They are linted on their own.
+    compiled = {name: sql for name, sql in compiled.items() if "__dbt__cte__" not in sql}
     # Indenting the subquery would also indent any text of the user's that spans lines.
     compiled["unit_rows"] = compiled["unit_rows"].strip().removeprefix("select * from (").removesuffix(")")
     files = {Path(folder, f"{name}.sql"): sql for name, sql in compiled.items()}

@@ -42,7 +42,8 @@ select * from {{ input.alias }}__shown
 {% endmacro %}
 
 {% macro _show_units(input, source) %}
-    {%- set taken = ['experiment_id', 'unit_id', 'cluster_id', 'arm', 'exposed_at', 'exclusion'] + input.strata_keys | list %}
+    {%- set taken = ['experiment_id', 'unit_id', 'cluster_id', 'arm', 'exposed_at', 'exclusion'] %}
+    {%- do taken.extend(input.strata_keys) %}
     select
         experiment_id,
         {{ 'unit_id' if input.unit else ab_shrinkage._cast_to('text', 'null') ~ ' as unit_id' }},

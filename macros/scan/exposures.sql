@@ -95,8 +95,9 @@
         row_number() over ({{ ab_shrinkage._in_order_of_entry(input) }}        ) as exposure_number,
         first_value(lower(arm)) over ({{ ab_shrinkage._in_order_of_entry(input) }}        ) as first_arm,
         max(case when {{ is_read }} then exposed_at end) over (partition by experiment_id, unit_id) as last_seen_at,
-        max(case when {{ is_read }} and is_planned and exposed_at is not null then 1 else 0 end)
-            over (partition by experiment_id, unit_id) = 1 as has_planned_arm
+        max(case when {{ is_read }} and is_planned and exposed_at is not null then 1 else 0 end) over (
+            partition by experiment_id, unit_id
+        ) = 1 as has_planned_arm
     from {{ source }}
 {% endmacro %}
 
@@ -171,7 +172,7 @@
         crossers.crossed_at,
         crossers.unit_id is not null as in_several_arms,
         {{ has_no_id }} as has_no_id,
-        not ({{ has_no_id }} or arm is null or is_outside_dates or is_not_yet_exposed) as has_entered
+        arm is not null and not is_outside_dates and not is_not_yet_exposed and not ({{ has_no_id }}) as has_entered
     from {{ source }} as firsts
     left join {{ crossers }} as crossers on firsts.experiment_id = crossers.experiment_id and firsts.unit_id = crossers.unit_id
     where is_first

@@ -16,7 +16,10 @@
         id_map.other_id,
         row_number() over (
             partition by entered.experiment_id, {{ ab_shrinkage._id_key(other) if other.family == 'text' else other.sql }}
-            order by entered.is_planned desc, entered.exposed_at asc, {{ ab_shrinkage._as_sort_key(dict(input.unit, sql='entered.unit_id')) }}
+            order by
+                entered.is_planned desc,
+                entered.exposed_at asc,
+                {{ ab_shrinkage._as_sort_key(dict(input.unit, sql='entered.unit_id')) }}
         ) = 1 as gets_events
     from {{ units }} as entered
     inner join {{ id_map }} as id_map

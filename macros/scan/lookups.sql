@@ -35,6 +35,8 @@
 {% macro _look_up(input, lookup, units, rows, links) %}
     {%- set exposure_day = ab_shrinkage._start_of_day('entered.exposed_at') %}
     {%- set has_spellings = not links and 'text' in [input.unit.family, lookup.unit.family] %}
+    {%- set unit_id = ab_shrinkage._id_text(dict(input.unit, sql='entered.unit_id')) %}
+    {%- set lookup_id = ab_shrinkage._id_text(dict(lookup.unit, sql='lookup.unit_id')) %}
     select * from (
         select
             entered.experiment_id,
@@ -49,8 +51,7 @@
                 partition by entered.experiment_id, entered.unit_id
                 order by
                     {%- if has_spellings %}
-                    {{ ab_shrinkage._id_text(dict(input.unit, sql='entered.unit_id')) }}
-                    = {{ ab_shrinkage._id_text(dict(lookup.unit, sql='lookup.unit_id')) }} desc,
+                    {{ unit_id }} = {{ lookup_id }} desc,
                     {%- endif %}
                     {{ 'lookup.valid_from' if lookup.times else 'lookup.is_repeated' }} desc
                     {%- for part in lookup.parts %},

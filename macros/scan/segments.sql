@@ -34,7 +34,10 @@
         {{ label }} as {{ part.label.sql }},
         {%- endif %}
         {%- endfor %}
+        {%- if input.parts %}
         units.*
+        {%- else %} units.*
+        {%- endif %}
     from {{ source }} as units
     {%- for name, join in joins.items() %}
     left join {{ rankings[name] }} as {{ join.alias }}

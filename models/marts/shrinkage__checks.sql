@@ -21,11 +21,18 @@ accepted as (
 
 worse_segments as (
     select
-        segments.*,
-        {{ ab_shrinkage._chosen_severity("'worse_segment'", "'info'", 'accepted') }} as severity
+        *,
+        'worse_segment' as check_name
     from segments
-    left join accepted on segments.experiment_id = accepted.experiment_id
-    where segments.verdict = 'worse'
+    where verdict = 'worse'
+),
+
+graded as (
+    select
+        worse_segments.*,
+        {{ ab_shrinkage._chosen_severity('worse_segments.check_name', "'info'", 'accepted') }} as severity
+    from worse_segments
+    left join accepted on worse_segments.experiment_id = accepted.experiment_id
 )
 
 select
@@ -42,7 +49,7 @@ select
 from findings
 union all
 select
-    'worse_segment' as check_name,
+    check_name,
     severity,
     experiment_id,
     metric,
@@ -55,4 +62,4 @@ select
         shrinkage. Look into it before shipping.
     ") }} as message,
     build_id
-from worse_segments
+from graded

@@ -1,5 +1,6 @@
 """The statistics that are in SQL, against SciPy."""
 
+import datetime as dt
 import itertools
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
+from support import stratified
 from support.project import raw
 
 
@@ -103,3 +105,44 @@ def test_ranks_and_corrections_match_scipy(new_project, pools, better):
         assert_allclose(pool.raw_rank, stats.rankdata(on_paper if better == "lower" else -on_paper, "min"))
         assert_allclose(pool.p_fdr, stats.false_discovery_control(pool.p_value))
         assert_allclose(pool.p_bonferroni, np.minimum(len(pool) * pool.p_value, 1))
+
+
+UNIT = st.tuples(st.sampled_from("xyz"), st.sampled_from(["control", "a", "b"]), st.integers(-1000, 1000))
+
+
+@settings(max_examples=2)
+@given(tests=st.lists(st.lists(UNIT, min_size=4, max_size=30), min_size=30, max_size=30))
+def test_any_strata_give_a_regression_with_an_effect_for_each(new_project, tests):
+    paired = [("x", "control", 1), ("x", "a", 2), ("x", "b", 4), ("y", "a", 8)]
+    units = pd.DataFrame(
+        [(str(number), *unit) for number, test in enumerate(tests) for unit in test + paired],
+        columns=["test", "stratum", "arm", "value"],
+    )
+    spec = {"kind": "units", "table": raw("units"), "experiment": "test", "arm": "arm", "strata": "stratum"}
+    spec["metrics"] = {"m": {"type": "mean", "column": "value"}}
+    rows = new_project().load(units=units).build({"units": spec}, python=False).table("experiments")
+    assert len(rows) == 60
+    assert rows.is_trusted.all()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        expected = [
+            stratified.regression(units[units.test == row.experiment_id], row.arm)[0] for row in rows.itertuples()
+        ]
+    assert_allclose(rows.raw_effect, expected, atol=1e-8)
+
+
+DATE_FORMATS = ["{0:%Y/%m/%d}", "{0.year}/{0.month}/{0.day}", " {0:%Y.%m.%d}\u00a0"]
+TIME_FORMATS = ["{0:%Y/%m/%d} {0.hour}:{0:%M:%S}", "{0:%Y-%m-%dT%H:%M:%S}Z", "{1:%Y-%m-%d %H:%M:%S} +05:30"]
+TYPED = st.tuples(
+    st.datetimes(dt.datetime(1990, 1, 1), dt.datetime(2090, 1, 1)), st.sampled_from(DATE_FORMATS + TIME_FORMATS)
+)
+
+
+@settings(max_examples=2)
+@given(typed=st.lists(TYPED, min_size=60, max_size=60))
+def test_a_plans_date_is_read_however_it_is_typed(new_project, typed):
+    plan = pd.DataFrame({"experiment_id": [f"{number:02}" for number in range(len(typed))], "arm": "variant"})
+    plan["started_at"] = [shape.format(time, time + dt.timedelta(hours=5.5)) for time, shape in typed]
+    project = new_project().load(plan=plan, effects=plan.assign(metric="m", effect=1, standard_error=1))
+    project.build({"given": {"kind": "effects", "table": raw("effects")}}, plan=raw("plan"), python=False)
+    expected = [pd.Timestamp(time).floor("D" if shape in DATE_FORMATS else "s") for time, shape in typed]
+    assert list(project.table("experiments").started_at) == expected

@@ -158,7 +158,11 @@ select
 from plan_lists
 where
     list_name = 'accept'
-    and item_key not in ('{{ ab_shrinkage._check_names() | join("', '") }}')
+    and item_key not in (
+        {%- for name in ab_shrinkage._check_names() %}
+        '{{ name }}'{{ ',' if not loop.last }}
+        {%- endfor %}
+    )
 union all
 select
     'unknown_metric' as check_name,

@@ -34,10 +34,13 @@ mismatches as (
         known_causes.cause,
         case when not ranked.is_fullest then ranked.metric end as metric,
         case
-            when ranked.is_fullest then {{ ab_shrinkage._finding_message("Experiment '{ranked.experiment_id}'") }}
-            else {{ ab_shrinkage._finding_message("
-                Metric '{ranked.metric}' of input '{ranked.input_name}', experiment '{ranked.experiment_id}'
-            ") }}
+            when ranked.is_fullest
+                then
+                    {{ ab_shrinkage._finding_message("Experiment '{ranked.experiment_id}'") | indent(16) }}
+            else
+                {{ ab_shrinkage._finding_message("
+                    Metric '{ranked.metric}' of input '{ranked.input_name}', experiment '{ranked.experiment_id}'
+                ") | indent(12) }}
         end as place
     from ranked
     left join known_causes on ranked.experiment_id = known_causes.experiment_id

@@ -86,7 +86,8 @@ select
 from planned
 inner join schedules on planned.experiment_id = schedules.experiment_id
 left join balance as own on planned.experiment_id = own.experiment_id and planned.metric = own.metric and planned.dimension = own.dimension
-left join balance as fullest on planned.experiment_id = fullest.experiment_id and planned.dimension = fullest.dimension and fullest.is_fullest
+left join balance as fullest
+    on planned.experiment_id = fullest.experiment_id and planned.dimension = fullest.dimension and fullest.is_fullest
 left join untrusted_pools
     on
         planned.experiment_id = untrusted_pools.experiment_id

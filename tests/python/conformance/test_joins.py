@@ -225,7 +225,8 @@ def test_infinite_times(engine, new_project):
     for kind in ("date", "timestamp", "timestamptz"):
         project.write(
             f"models/times_{kind}.sql",
-            f"""select id, 'control' as arm, 'a' as tier, cast(seen as {kind}) as seen_at, cast(bought as {kind}) as bought_at,
+            f"""select id, 'control' as arm, 'a' as tier,
+                cast(seen as {kind}) as seen_at, cast(bought as {kind}) as bought_at,
                 cast('-infinity' as {kind}) as dbt_valid_from, cast('infinity' as {kind}) as dbt_valid_to
             from (values (1, '2026-03-02', '2026-03-04'), (2, '2026-03-02', 'infinity'), (3, '2026-03-02', '-infinity'),
                 (4, 'infinity', null), (5, '-infinity', null)) as given (id, seen, bought)""",

@@ -176,9 +176,10 @@ def test_a_ramp_cannot_be_read_from_units_with_no_phase(built):
 
 def test_buckets_and_positions(built, units):
     rows = built.table("segments", experiment_id="ordered", arm="b").fillna({"position": 0}).set_index("segment")
-    assert rows.query("dimension in ('visits', 'share', 'joined')").position.to_dict() == {
-        **{"(missing)": 0, "1": 1, "2": 2, "10": 3},
-        **{"< 0.7": 1, ">= 0.7": 2, "< 2026-01-01": 1, ">= 2026-01-01": 2},
+    assert {name: rows[rows.dimension == name].position.to_dict() for name in ("visits", "share", "joined")} == {
+        "visits": {"(missing)": 0, "1": 1, "2": 2, "10": 3},
+        "share": {"< 0.7": 1, ">= 0.7": 2},
+        "joined": {"< 2026-01-01": 1, ">= 2026-01-01": 2},
     }
     in_b = units[units.arm == "b"]
     assert rows.variant_units[">= 0.7"] == (in_b.share > 0.5).sum()
