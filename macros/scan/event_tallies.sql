@@ -19,6 +19,11 @@
         {%- for key in keys + filters %}
         {{ key }},
         {%- endfor %}
+        {%- if event_table.units | selectattr('family', 'eq', 'text') | list %}
+        count(case when {{ ab_shrinkage._is_rounded_id('unit_id') }} then 1 end) as events_with_rounded_id,
+        {%- else %}
+        0 as events_with_rounded_id,
+        {%- endif %}
         count(*) as events,
         count(unit_id) as events_with_id
     from {{ events }}
@@ -27,7 +32,7 @@
 
 {# One row per experiment and metric. #}
 {% macro _tally_events(event_table, periods, days) %}
-    {%- set names, tallied, filtered, without_id = [], [], [], [] %}
+    {%- set names, tallied, filtered, without_id, rounded = [], [], [], [], [] %}
     {%- for metric in event_table.metrics %}
         {%- set day = event_table.column_aliases[metric.at.name] ~ '__day' %}
         {%- set name = ab_shrinkage._quoted_text(metric.name) %}
@@ -37,6 +42,7 @@
         {%- do tallied.append('when ' ~ in_period | join(' and ') ~ ' then events_with_id') %}
         {%- do filtered.append('when ' ~ is_counted ~ ' then events') %}
         {%- do without_id.append('when ' ~ is_counted ~ ' then events - events_with_id') %}
+        {%- do rounded.append('when ' ~ is_counted ~ ' then days.events_with_rounded_id') %}
         {%- do names.append({'tallied_metric': metric.name, 'has_window': metric.window_days is not none}) %}
     {%- endfor %}
     {{- ab_shrinkage._select_tally('events', {
@@ -45,11 +51,12 @@
         'tallied': 'sum(case ' ~ tallied | join(' ') ~ ' else 0 end)',
         'filtered_events': 'sum(case ' ~ filtered | join(' ') ~ ' else 0 end)',
         'events_without_id': 'sum(case ' ~ without_id | join(' ') ~ ' else 0 end)',
+        'events_with_rounded_id': 'sum(case ' ~ rounded | join(' ') ~ ' else 0 end)',
         'has_end': 'has_window or has_planned_end',
         'last_seen_at': 'max(last_seen_at)',
     }) }}
     from {{ periods }}
     cross join ({{ ab_shrinkage._literal_table({'tallied_metric': 'text', 'has_window': 'boolean'}, names) | indent(4) }}    ) as metrics
-    cross join {{ days }}
+    cross join {{ days }} as days
     group by experiment_id, tallied_metric, has_window, has_planned_end
 {% endmacro %}

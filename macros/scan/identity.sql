@@ -14,8 +14,12 @@
         entered.experiment_id,
         entered.unit_id,
         id_map.other_id,
+        {%- if other.family == 'text' %}
+        {%- set same_key = 'partition by entered.experiment_id, ' ~ ab_shrinkage._id_key(other) %}
+        min(id_map.other_id) over ({{ same_key }}) <> max(id_map.other_id) over ({{ same_key }}) as has_twin,
+        {%- endif %}
         row_number() over (
-            partition by entered.experiment_id, {{ ab_shrinkage._id_key(other) if other.family == 'text' else other.sql }}
+            partition by entered.experiment_id, id_map.other_id
             order by
                 entered.is_planned desc,
                 entered.exposed_at asc,
@@ -27,15 +31,15 @@
     where id_map.other_id is not null and entered.has_entered
 {% endmacro %}
 
-{#
-    Whether this id is that of the unit in `entered`. Where a log has both 7 and 007 they may be different units, so
-    each takes only its own spelling, and a finding asks.
-#}
 {% macro _is_unit(input, id) %}
-    {% set unit = dict(input.unit, sql='entered.unit_id') %}
-    {% set is_same = ab_shrinkage._is_same_id(unit, id) %}
-    {% if input.at and unit.family == 'text' %}
-        {{ return(is_same ~ ' and (not entered.has_twin or entered.unit_id = ' ~ ab_shrinkage._id_text(id) ~ ')') }}
+    {{ return(ab_shrinkage._is_id_of(dict(input.unit, sql='entered.unit_id'), 'entered.has_twin' if input.at else none, id)) }}
+{% endmacro %}
+
+{# Where a log or a map has both 7 and 007 they may be different people, so each takes only its own spelling. A finding asks. #}
+{% macro _is_id_of(owner, has_twin, id) %}
+    {% set is_same = ab_shrinkage._is_same_id(owner, id) %}
+    {% if has_twin and owner.family == 'text' %}
+        {{ return(is_same ~ ' and (not ' ~ has_twin ~ ' or ' ~ owner.sql ~ ' = ' ~ ab_shrinkage._id_text(id) ~ ')') }}
     {% endif %}
     {{ return(is_same) }}
 {% endmacro %}
@@ -47,7 +51,7 @@
     inner join {{ links }} as links
         on entered.experiment_id = links.experiment_id and entered.unit_id = links.unit_id
     inner join {{ source }} as {{ alias }}
-        on {{ ab_shrinkage._is_same_id(dict(input.identity.other, sql='links.other_id'), id) }}
+        on {{ ab_shrinkage._is_id_of(dict(input.identity.other, sql='links.other_id'), 'links.has_twin', id) }}
     {%- else -%}
     inner join {{ source }} as {{ alias }}
         on {{ ab_shrinkage._is_unit(input, id) }}

@@ -37,6 +37,7 @@
     {%- set has_spellings = not links and 'text' in [input.unit.family, lookup.unit.family] %}
     {%- set unit_id = ab_shrinkage._id_text(dict(input.unit, sql='entered.unit_id')) %}
     {%- set lookup_id = ab_shrinkage._id_text(dict(lookup.unit, sql='lookup.unit_id')) %}
+    {%- set each_unit = 'partition by entered.experiment_id, entered.unit_id' %}
     select * from (
         select
             entered.experiment_id,
@@ -45,13 +46,23 @@
             lookup.{{ part.raw.sql }},
             {%- endfor %}
             {%- if not lookup.times %}
+            {%- if has_spellings %}
+            -- Several spellings of the id, of which none is the unit's own, are repeats too.
+            lookup.is_repeated or (
+                {{ unit_id }} <> {{ lookup_id }}
+                and min({{ lookup_id }}) over ({{ each_unit }}) <> max({{ lookup_id }}) over ({{ each_unit }})
+            ) as is_repeated,
+            {%- else %}
             lookup.is_repeated,
             {%- endif %}
+            {%- endif %}
             row_number() over (
-                partition by entered.experiment_id, entered.unit_id
+                {{ each_unit }}
                 order by
                     {%- if has_spellings %}
                     {{ unit_id }} = {{ lookup_id }} desc,
+                    {%- elif links %}
+                    {{ ab_shrinkage._as_sort_key(dict(input.identity.other, sql='links.other_id')) }},
                     {%- endif %}
                     {{ 'lookup.valid_from' if lookup.times else 'lookup.is_repeated' }} desc
                     {%- for part in lookup.parts %},

@@ -5,7 +5,7 @@
 {% macro _tally_columns() %}
     {{ return([
         'tally', 'experiment_id', 'metric', 'dimension', 'arm', 'phase', 'stratum', 'tallied_day', 'tallied_name', 'tallied',
-        'filtered_events', 'events_without_id', 'has_end', 'first_seen_at', 'last_seen_at',
+        'filtered_events', 'events_without_id', 'events_with_rounded_id', 'has_end', 'first_seen_at', 'last_seen_at',
     ]) }}
 {% endmacro %}
 
@@ -33,7 +33,14 @@
         ]) %}
     {% endif %}
     {% if input.at and input.unit.family == 'text' %}
-        {% do selects.append(ab_shrinkage._tally_twins(prefix ~ 'entered')) %}
+        {% set is_rounded = ab_shrinkage._is_rounded_id('unit_id') %}
+        {% do selects.append(ab_shrinkage._tally_ids('twins', prefix ~ 'entered', 'unit_id', 'has_entered and has_twin')) %}
+        {% do selects.append(ab_shrinkage._tally_ids('rounded_ids', prefix ~ 'entered', 'unit_id', 'has_entered and ' ~ is_rounded)) %}
+    {% endif %}
+    {% if input.identity and input.identity.other.family == 'text' %}
+        {% set is_rounded = ab_shrinkage._is_rounded_id('other_id') %}
+        {% do selects.append(ab_shrinkage._tally_ids('twins', prefix ~ 'links', 'other_id', 'gets_events and has_twin')) %}
+        {% do selects.append(ab_shrinkage._tally_ids('rounded_ids', prefix ~ 'links', 'other_id', 'gets_events and ' ~ is_rounded)) %}
     {% endif %}
     {% for event_table in input.event_tables %}
         {% set sources = ab_shrinkage._event_sources(input, event_table) %}
@@ -150,12 +157,10 @@
     group by experiment_id
 {% endmacro %}
 
-{% macro _tally_twins(units) %}
-    {{- ab_shrinkage._select_tally('twins', {
-        'tallied_name': 'min(' ~ ab_shrinkage._by_code_point('unit_id') ~ ')', 'tallied': 'count(*)',
-    }) }}
-    from {{ units }}
-    where has_twin and has_entered
+{% macro _tally_ids(name, source, id, condition) %}
+    {{- ab_shrinkage._select_tally(name, {'tallied_name': 'min(' ~ ab_shrinkage._by_code_point(id) ~ ')', 'tallied': 'count(*)'}) }}
+    from {{ source }}
+    where {{ condition }}
     group by experiment_id
 {% endmacro %}
 

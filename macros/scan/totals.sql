@@ -9,7 +9,7 @@
         'is_ordered': 'boolean', 'bucket_number': 'bigint',
         'first_part_ranked_by': 'text', 'second_part_ranked_by': 'text', 'third_part_ranked_by': 'text',
         'tally': 'text', 'tallied_day': 'text', 'tallied_name': 'text', 'tallied': 'double',
-        'filtered_events': 'double', 'events_without_id': 'double', 'has_end': 'boolean',
+        'filtered_events': 'double', 'events_without_id': 'double', 'events_with_rounded_id': 'double', 'has_end': 'boolean',
         'first_seen_at': 'time', 'last_seen_at': 'time', 'as_of': 'time',
         'enrolled': 'double', 'assigned': 'double', 'units': 'double', 'observations': 'double',
         'open_units': 'double', 'cut_units': 'double', 'dropped_units': 'double', 'null_units': 'double',

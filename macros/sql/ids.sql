@@ -18,11 +18,17 @@
     {% endif %}
     {% set text, label = ab_shrinkage._cast_to('text', column.sql), ab_shrinkage._as_label(column) %}
     {% set uuid = '[0-9A-Fa-f]{8}(-?[0-9A-Fa-f]{4}){3}-?[0-9A-Fa-f]{12}' %}
-    {% set number = '^-?([0-9]{1,28}[.]0+|[1-9][0-9]{0,2}(,[0-9]{3}){1,8}|[1-9]([.][0-9]+)?[eE][+][01]?[0-9])$' %}
+    {# Exponents stop where a float, or Excel's E+ with its six digits, may have rounded the id. #}
+    {% set number = '^-?(' ~ [
+        '[0-9]{1,28}[.]0*',
+        '[1-9][0-9]{0,2}(,[0-9]{3}){1,8}',
+        '[1-9]([.][0-9]+(e[+]?|E)|e[+])(0?[0-9]|1[0-4])',
+        '[1-9]([.][0-9]+)?E[+](0?[0-9]|10)',
+    ] | join('|') ~ ')$' %}
     {# Trimming is slow, so the first case passes the many ids that need nothing. #}
     {{ return([
         'case',
-        'when not ' ~ ab_shrinkage._matches(text, '[^-_.0-9a-z]|[.]0+$') ~ ' then ' ~ ab_shrinkage._as_id(column),
+        'when not ' ~ ab_shrinkage._matches(text, '[^-_.0-9a-z]|[.](0*|[0-9]+e[0-9]+)$') ~ ' then ' ~ ab_shrinkage._as_id(column),
         'when ' ~ ab_shrinkage._matches(text, uuid) ~ ' then lower(' ~ label ~ ')',
         'when ' ~ ab_shrinkage._matches(label, number) ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(
             'replace(' ~ label ~ ", ',', '')"
@@ -44,6 +50,11 @@
     {% endif %}
     {{ return('case when ' ~ ab_shrinkage._matches(column.sql, '^[0+][0-9]{1,27}$')
         ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(column.sql) ~ ' else replace(' ~ column.sql ~ ", ' ', '') end") }}
+{% endmacro %}
+
+{# A number that still has an exponent has lost its last digits. #}
+{% macro _is_rounded_id(sql) %}
+    {{ return(ab_shrinkage._matches(sql, '^-?[1-9]([.][0-9]+[eE][+]?|[eE][+])[0-9]+$')) }}
 {% endmacro %}
 
 {% macro _is_same_id(left, right) %}

@@ -9,8 +9,8 @@ unit_tests:
       - {input: ref('int_shrinkage__build'), rows: [{has_python: true}]}
       - input: ref('int_shrinkage__designs')
         rows:
-          - {experiment_id: test, metric: refunds, dimension: sound, is_trusted: true}
-          - {experiment_id: test, metric: refunds, dimension: broken, is_trusted: false}
+          - {experiment_id: test, metric: refunds, arm: new, dimension: sound, is_trusted: true}
+          - {experiment_id: test, metric: refunds, arm: new, dimension: broken, is_trusted: false}
       - input: ref('int_shrinkage__pools')
         format: csv
         rows: |

@@ -31,7 +31,7 @@ joined as (
         -2 * ln(1 - toplines.confidence) as evidence_needed
     from toplines
     cross join build
-    left join designs on toplines.experiment_id = designs.experiment_id and toplines.metric = designs.metric
+    left join designs on toplines.experiment_id = designs.experiment_id and toplines.metric = designs.metric and toplines.arm = designs.arm
     left join programme
         on
             toplines.experiment_id = programme.experiment_id

@@ -94,7 +94,11 @@ joined as {{ computed_once }}(
     from effects
     cross join build
     inner join designs
-        on effects.experiment_id = designs.experiment_id and effects.metric = designs.metric and effects.dimension = designs.dimension
+        on
+            effects.experiment_id = designs.experiment_id
+            and effects.metric = designs.metric
+            and effects.arm = designs.arm
+            and effects.dimension = designs.dimension
     left join posteriors
         on
             effects.experiment_id = posteriors.experiment_id

@@ -19,6 +19,7 @@ models:
       - {name: lower_arm, description: "What an arm's label must equal, in lower case, to be this arm."}
       - {name: share, description: "Null unless every row of the experiment has a usable one."}
       - {name: is_copy, description: "Another row has the same experiment, arm and start."}
+      - {name: has_borrowed_start, description: "started_at was blank, and is the experiment's."}
       - {name: problem, description: "What is wrong with the row, as the end of a sentence."}
 
   - name: stg_shrinkage__phases
@@ -27,6 +28,8 @@ models:
     columns:
       - {name: share, description: "The arm's fraction of the phase, 0 if it has not started or has ended. Equal unless has_shares."}
       - {name: is_ramped, description: "The shares differ between the experiment's phases."}
+      - {name: is_interrupted, description: "The test stops comparing arms, and later starts again."}
+      - {name: has_uneven_ends, description: "An arm ends before the test does."}
       - {name: started_at, description: "Of the whole experiment, like ended_at."}
       - {name: measured_until, description: "When events stop: the plan's measured_until, or else the end."}
 
@@ -62,10 +65,12 @@ models:
           What `tallied` counts. entries: units or clusters, by arm and day of entry. crossings: those of them later seen
           in another arm, by first arm and day of crossing. placeholders: units with ignored rows in an unplanned arm.
           outside_dates: exposures. events: those with an id on the days of the test. repeated_ids: units with several rows
-          in a dimension's table. twins: units whose ids differ only in leading zeros or spaces.
+          in a dimension's table. twins: ids that differ only in leading zeros or spaces. rounded_ids: units with an id
+          such as 1.23457E+11.
           A row of the tally span has only the first and the last exposure.
       - {name: tallied_name, description: "What a finding should name: the user's table, or one of the twins."}
       - {name: filtered_events, description: "Events on the days of the test that pass the metric's `where`. Of those, events_without_id have no id."}
+      - {name: events_with_rounded_id, description: "Of filtered_events, those with an id such as 1.23457E+11."}
       - {name: has_end, description: "The metric has a window, or the plan has an end."}
       - {name: enrolled, description: "Units, before the metric leaves any out."}
       - {name: assigned, description: "With clusters: how many were randomised. Each counts in one segment of a dimension."}

@@ -9,8 +9,9 @@ parsed as (
         experiment_id,
         arm,
         lower(arm) as lower_arm,
-        -- A row with no start of its own starts with its experiment.
-        coalesce(started_at, min(started_at) over (partition by experiment_id)) as started_at,
+        started_at as typed_start,
+        min(started_at) over (partition by experiment_id) as first_start,
+        min(started_at) over (partition by experiment_id, lower(arm)) as first_start_of_arm,
         ended_at,
         measured_until,
         case
@@ -36,13 +37,27 @@ parsed as (
     where coalesce(experiment_id, arm, is_control, is_shipped, share, dimensions, primary_metric, started_at_text) is not null
 ),
 
+-- A row with no start of its own takes its experiment's. If its arm has a row for that day too, blank means before it.
+dated as (
+    select
+        *,
+        case
+            when typed_start is not null then typed_start
+            when count(case when typed_start is null and first_start_of_arm = first_start then 1 end) over (partition by experiment_id) = 0
+                then first_start
+        end as started_at
+    from parsed
+),
+
 counted as (
     select
         *,
         case when typed_share >= 0 and {{ ab_shrinkage._is_finite('typed_share') }} then typed_share end as share,
         count(*) over (partition by experiment_id, lower_arm, started_at) as copies,
-        row_number() over (partition by experiment_id, lower_arm, started_at order by share_text desc nulls last) as copy_number
-    from parsed
+        row_number() over (
+            partition by experiment_id, lower_arm, started_at order by share_text desc nulls last, ended_at desc nulls last
+        ) as copy_number
+    from dated
 ),
 
 experiments as (
@@ -72,6 +87,7 @@ select
     counted.metrics,
     counted.accept,
     counted.copy_number > 1 as is_copy,
+    counted.typed_start is null and counted.started_at is not null as has_borrowed_start,
     counted.unread_time is not null as has_unread_time,
     case when experiments.has_shares then counted.share end as share,
     case

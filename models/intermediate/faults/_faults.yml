@@ -12,7 +12,11 @@ models:
     config: {materialized: ephemeral}
 
   - name: int_shrinkage__event_joins
-    description: One row per finding about events that did not reach a unit.
+    description: One row per finding about events that did not reach a unit, or may have reached the wrong one.
+    config: {materialized: ephemeral}
+
+  - name: int_shrinkage__plan_faults
+    description: One row per finding about a plan that does not say enough to read its experiment by.
     config: {materialized: ephemeral}
 
   - name: int_shrinkage__faults

@@ -1,8 +1,8 @@
--- One row per finding about events that did not reach a unit.
+-- One row per finding about events that did not reach a unit, or may have reached the wrong one.
 {%- set same_metric = 'partition by joined.input_name, joined.metric' %}
 with tallies as (
     select * from {{ ref('stg_shrinkage__totals') }}
-    where tally = 'events'
+    where tally in ('events', 'twins', 'rounded_ids')
 ),
 
 joined as (
@@ -37,6 +37,17 @@ judged as (
         *,
         events_with_id > 0 and joined_events = 0 and coalesce(expected_joins > 7, true) as is_unmatched
     from events
+),
+
+rounded as (
+    select
+        input_name,
+        experiment_id,
+        metric,
+        coalesce(events_with_rounded_id, tallied) as ids,
+        case when tally = 'events' then 'events in ' || tallied_name else 'units' end as holders
+    from tallies
+    where tally = 'rounded_ids' or events_with_rounded_id > 0
 ),
 
 -- Metrics that read one table count the same events.
@@ -96,3 +107,33 @@ select
         the test belong to none of its units. That is as it should be if not everyone was in the test.
     ") }} as message
 from unexposed
+union all
+select
+    'unmatched_events' as check_name,
+    'error' as severity,
+    experiment_id,
+    metric,
+    null as arm,
+    ids as affected_rows,
+    true as breaks_trust,
+    {{ ab_shrinkage._finding_message("
+        Input '{input_name}', experiment '{experiment_id}': {#ids} {holders} have an id written like 1.23457E+11, which
+        has lost its last digits. What rests on them is untrusted. Load the ids again from their source, as text.
+    ") }} as message
+from rounded
+union all
+select
+    'unmatched_events' as check_name,
+    'error' as severity,
+    experiment_id,
+    null as metric,
+    null as arm,
+    tallied as affected_rows,
+    false as breaks_trust,
+    {{ ab_shrinkage._finding_message("
+        Input '{input_name}', experiment '{experiment_id}': {#tallied} ids differ from another only in leading zeros or
+        spaces, such as '{tallied_name}'. Each got only the events with its own spelling. If they are one, spell them
+        alike. If they are not, put this check under `accept` in the plan.
+    ") }} as message
+from tallies
+where tally = 'twins'

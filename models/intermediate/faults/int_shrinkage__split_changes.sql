@@ -63,7 +63,12 @@ totalled as (
         sum(entered) over ({{ from_this_day }}) as entered_since,
         sum(in_arm) over ({{ from_this_day }}) as in_arm_since,
         sum(excess) over ({{ from_this_day }}) as excess_since,
-        sum(variance) over ({{ from_this_day }}) as variance_since
+        sum(variance) over ({{ from_this_day }}) as variance_since,
+        lead(entry_day) over ({{ from_this_day }}) as eve,
+        lead(entered) over ({{ from_this_day }}) as eve_entered,
+        lead(in_arm) over ({{ from_this_day }}) as eve_in_arm,
+        lead(excess) over ({{ from_this_day }}) as eve_excess,
+        lead(variance) over ({{ from_this_day }}) as eve_variance
     from days
 ),
 
@@ -117,13 +122,36 @@ judged as (
     from weighed
 ),
 
+prominent as (
+    select
+        *,
+        nullif(all_entered - span_entered - eve_entered, 0) as earlier_entered
+    from judged
+    where has_changed and prominence = 1
+),
+
+-- A change late in a day stands out from the next day on. Its eve is then already unlike the days before.
+dated as (
+    select
+        *,
+        is_lasting and coalesce(
+            sign(span_excess) * (eve_excess / eve_entered + (span_excess + eve_excess) / earlier_entered)
+            > 3.3 * sqrt(greatest(eve_variance, 5) / eve_entered * (1 / eve_entered + 1 / earlier_entered)),
+            false
+        ) as began_on_eve
+    from prominent
+),
+
 changes as (
     select
         *,
+        case when began_on_eve then eve else entry_day end as change_day,
         100 * span_in_arm / span_entered as percent_then,
-        100 * (all_in_arm - span_in_arm) / (all_entered - span_entered) as percent_otherwise
-    from judged
-    where has_changed and prominence = 1
+        case
+            when began_on_eve then 100 * (all_in_arm - span_in_arm - eve_in_arm) / earlier_entered
+            else 100 * (all_in_arm - span_in_arm) / (all_entered - span_entered)
+        end as percent_otherwise
+    from dated
 )
 
 select
@@ -136,9 +164,9 @@ select
     true as breaks_trust,
     {{ ab_shrinkage._finding_message("
         Input '{input_name}', experiment '{experiment_id}': arm '{arm}' got {#percent_otherwise}% of new units before
-        {entry_day} (UTC), and {#percent_then}% from that day on, so the test is untrusted. For a ramp, give each arm a
-        row in the plan for each step, with its own started_at and share. For a rollout, set ended_at to that time. For
-        a restart, set started_at.
+        {change_day} (UTC), and {#percent_then}% afterwards, so the test is untrusted. For a ramp, give each arm a row in
+        the plan for each step, with its own started_at and share. For a rollout, set ended_at. For a restart, set
+        started_at. Give the time of day too, unless it was midnight.
     ") }} as message
 from changes
 where is_lasting
@@ -152,10 +180,10 @@ select
     all_entered as affected_rows,
     true as breaks_trust,
     {{ ab_shrinkage._finding_message("
-        Input '{input_name}', experiment '{experiment_id}': arm '{arm}' got {#percent_then}% of new units on {entry_day}
-        (UTC), and {#percent_otherwise}% on other days, so the test is untrusted. Look for an outage in assignment or
-        logging. If the split was changed on purpose, give each arm a row in the plan for each step, with its own
-        started_at and share.
+        Input '{input_name}', experiment '{experiment_id}': the split differs between days, so the test is untrusted.
+        Most of all, arm '{arm}' got {#percent_then}% of new units on {change_day} (UTC), and {#percent_otherwise}% on
+        other days. Look for an outage in assignment or logging. If the split was changed on purpose, give each arm a row
+        in the plan for each step, with its own started_at and share.
     ") }} as message
 from changes
 where not is_lasting

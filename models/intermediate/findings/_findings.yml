@@ -35,6 +35,7 @@ unit_tests:
     given:
       - {input: ref('stg_shrinkage__effects'), rows: []}
       - {input: ref('int_shrinkage__faults'), rows: []}
+      - {input: ref('stg_shrinkage__phases'), rows: []}
       - input: ref('int_shrinkage__arms')
         format: csv
         rows: |

@@ -12,6 +12,11 @@ crossings as (
     where explains_imbalance
 ),
 
+ramps as (
+    select distinct experiment_id from {{ ref('stg_shrinkage__phases') }}
+    where is_ramped
+),
+
 -- Each row of each input, once.
 by_metric as (
     select
@@ -61,11 +66,14 @@ several_arms as (
     select
         by_experiment.*,
         case
-            when crossings.experiment_id is null then 'Check that assignment is sticky'
-            else 'The split changed or they crossed one way: another finding has the day, and what to declare'
+            when crossings.experiment_id is not null
+                then 'The split changed or they crossed one way: another finding has the day, and what to declare'
+            when ramps.experiment_id is not null then 'Check that the steps of the ramp did not move units who were in the test already'
+            else 'Check that assignment is sticky'
         end as advice
     from by_experiment
     left join crossings on by_experiment.experiment_id = crossings.experiment_id
+    left join ramps on by_experiment.experiment_id = ramps.experiment_id
     where by_experiment.exclusion = 'several_arms'
 )
 

@@ -21,6 +21,11 @@ inputs as (
     select * from {{ ref('stg_shrinkage__inputs') }}
 ),
 
+choosing as (
+    select distinct experiment_id from {{ ref('stg_shrinkage__plan_lists') }}
+    where chooses_metric
+),
+
 spellings as (
     select
         experiment_id,
@@ -88,6 +93,13 @@ found_metrics as (
     from effects
 ),
 
+-- The plan may have taken a metric's rows out of these.
+narrowed_inputs as (
+    select distinct effects.input_name
+    from effects
+    inner join choosing on effects.experiment_id = choosing.experiment_id
+),
+
 unknown_metrics as (
     select
         inputs.input_name,
@@ -95,7 +107,8 @@ unknown_metrics as (
     from inputs
     left join found_metrics
         on inputs.input_name = found_metrics.input_name and lower(inputs.metric) = lower(found_metrics.metric)
-    where not inputs.is_measured_here and found_metrics.metric is null
+    left join narrowed_inputs on inputs.input_name = narrowed_inputs.input_name
+    where not inputs.is_measured_here and found_metrics.metric is null and narrowed_inputs.input_name is null
 )
 
 select

@@ -1,4 +1,4 @@
--- One row per finding about what a scan passed over: exposures outside the dates, placeholder arms and doubtful ids.
+-- One row per finding about what a scan passed over: exposures outside the dates, placeholder arms and repeated ids.
 with tallies as (
     select * from {{ ref('stg_shrinkage__totals') }}
     where tally is not null
@@ -53,8 +53,8 @@ select
     null as segment,
     exposures as affected_rows,
     {{ ab_shrinkage._finding_message("
-        Input '{input_name}', experiment '{experiment_id}': {#exposures} exposures are outside the plan's dates, and
-        were not read. {#outside_units} units have no other, and were left out. If that is not meant, correct started_at
+        Input '{input_name}', experiment '{experiment_id}': {#exposures} exposures are outside the plan's dates, and were not
+        read. That leaves out {#outside_units} units that have no other. If that is not meant, correct started_at
         and ended_at.
     ") }} as message
 from outside_dates
@@ -109,20 +109,3 @@ select
     ") }} as message
 from tallies
 where tally = 'repeated_ids'
-union all
-select
-    'unmatched_events' as check_name,
-    'error' as severity,
-    experiment_id,
-    null as metric,
-    null as arm,
-    null as dimension,
-    null as segment,
-    tallied as affected_rows,
-    {{ ab_shrinkage._finding_message("
-        Input '{input_name}', experiment '{experiment_id}': {#tallied} units have ids that differ from another's only in
-        leading zeros or spaces, such as '{tallied_name}'. Each got only the events with its own spelling. If they are
-        one unit, spell them alike. If they are not, put this check under `accept` in the plan.
-    ") }} as message
-from tallies
-where tally = 'twins'

@@ -189,8 +189,8 @@ select
     null as segment,
     enrolled as affected_rows,
     {{ ab_shrinkage._finding_message("
-        Experiment '{experiment_id}': the plan does not know arm '{arm}', so its share was not checked. Add it
-        to the plan, or filter it with `where`.
+        Experiment '{experiment_id}': the plan does not know arm '{arm}', so its share was not checked, and in a
+        log its results are untrusted. Add it to the plan, or filter it with `where`.
     ") }} as message
 from unplanned_arms
 union all

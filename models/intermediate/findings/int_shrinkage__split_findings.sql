@@ -29,7 +29,7 @@ mismatches as (
     select
         ranked.experiment_id,
         ranked.dimension,
-        ranked.has_shares,
+        ranked.shares_from,
         ranked.enrolled,
         known_causes.cause,
         case when not ranked.is_fullest then ranked.metric end as metric,
@@ -60,7 +60,7 @@ one_arm_strata as (
 
 select
     'sample_ratio_mismatch' as check_name,
-    case when has_shares then 'error' else 'warn' end as severity,
+    case when shares_from = 'plan' then 'error' else 'warn' end as severity,
     experiment_id,
     metric,
     null as arm,
@@ -88,7 +88,7 @@ select
         arm loses in assignment or logging.
     ") }} as message
 from mismatches
-where dimension = '' and cause is null and has_shares
+where dimension = '' and cause is null and shares_from = 'plan'
 union all
 select
     'sample_ratio_mismatch' as check_name,
@@ -105,7 +105,23 @@ select
         name that table in the var shrinkage__plan.
     ") }} as message
 from mismatches
-where dimension = '' and cause is null and not has_shares
+where dimension = '' and cause is null and shares_from = 'equal'
+union all
+select
+    'sample_ratio_mismatch' as check_name,
+    'warn' as severity,
+    experiment_id,
+    metric,
+    null as arm,
+    null as dimension,
+    null as segment,
+    enrolled as affected_rows,
+    {{ ab_shrinkage._finding_message("
+        {place}: the arms' sizes do not fit those of the test's largest input, stratum by stratum (p < 0.001), so it is
+        untrusted. Look for units that one arm loses in this input.
+    ") }} as message
+from mismatches
+where dimension = '' and cause is null and shares_from = 'fullest'
 union all
 select
     'dimension_mismatch' as check_name,
@@ -134,8 +150,7 @@ select
     left_out as affected_rows,
     {{ ab_shrinkage._finding_message("
         Experiment '{experiment_id}', metric '{metric}': {#left_out} of {#units} units are in a stratum or phase that
-        lacks the control or arm '{arm}', and were left out of that comparison. If that is most of them, use coarser
-        `strata`.
+        lacks the control or arm '{arm}', and were left out of that comparison. With many small strata, use coarser ones.
     ") }} as message
 from one_arm_strata
 where left_out > 0

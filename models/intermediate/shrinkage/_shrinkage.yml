@@ -53,12 +53,12 @@ unit_tests:
       - {input: ref('int_shrinkage__findings'), rows: []}
       - input: ref('int_shrinkage__designs')
         rows:
-          - {experiment_id: first, metric: spend, dimension: ""}
-          - {experiment_id: first, metric: profit, dimension: ""}
-          - {experiment_id: second, metric: profit, dimension: ""}
+          - {experiment_id: first, metric: spend, arm: new, dimension: ""}
+          - {experiment_id: first, metric: profit, arm: new, dimension: ""}
+          - {experiment_id: second, metric: profit, arm: new, dimension: ""}
       - input: ref('int_shrinkage__effects')
         rows:
-          - &positive {experiment_id: first, metric: spend, dimension: "", scale: absolute,
+          - &positive {experiment_id: first, metric: spend, arm: new, dimension: "", scale: absolute,
                        control_mean: 1, variant_mean: 3, raw_effect: 2, effect: 2, log_ratio: 1}
           - {<<: *positive, metric: profit}
           - {<<: *positive, metric: profit, experiment_id: second, control_mean: -1}

@@ -39,7 +39,11 @@ select
     designs.is_trusted
 from effects
 inner join designs
-    on effects.experiment_id = designs.experiment_id and effects.metric = designs.metric and effects.dimension = designs.dimension
+    on
+        effects.experiment_id = designs.experiment_id
+        and effects.metric = designs.metric
+        and effects.arm = designs.arm
+        and effects.dimension = designs.dimension
 left join oversized
     on
         effects.experiment_id = oversized.experiment_id

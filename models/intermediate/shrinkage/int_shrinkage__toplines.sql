@@ -19,7 +19,11 @@ toplines as (
         and coalesce(least(effects.control_mean, effects.variant_mean), -1) < 0 as has_no_baseline
     from effects
     inner join designs
-        on effects.experiment_id = designs.experiment_id and effects.metric = designs.metric and effects.dimension = designs.dimension
+        on
+            effects.experiment_id = designs.experiment_id
+            and effects.metric = designs.metric
+            and effects.arm = designs.arm
+            and effects.dimension = designs.dimension
 ),
 
 -- Lifts, unless some experiment of the metric has no baseline to measure one from.

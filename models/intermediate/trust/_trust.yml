@@ -9,9 +9,17 @@ models:
       - {name: assigned, description: "What was randomised: clusters if there are any, otherwise units."}
       - {name: enrolled, description: "Units, before any metric leaves some out."}
 
+  - name: int_shrinkage__arm_splits
+    description: The rows of int_shrinkage__splits for the whole test.
+    config: {materialized: ephemeral}
+
+  - name: int_shrinkage__segment_splits
+    description: The rows of int_shrinkage__splits for each dimension.
+    config: {materialized: ephemeral}
+
   - name: int_shrinkage__splits
     description: One row per experiment, metric, dimension, bucket and arm, with the count that it has and the one it should have.
-    config: {materialized: view}
+    config: {materialized: table}
     columns:
       - {name: bucket, description: "A segment, or '' for all the small ones together. For the whole test, a phase."}
 
@@ -20,7 +28,7 @@ models:
     config: {materialized: table}
     columns:
       - {name: is_mismatch, description: "The p-value is under 0.001."}
-      - {name: has_shares, description: "The plan gave the shares. Otherwise equal ones were assumed."}
+      - {name: shares_from, description: "Where the intended split is from: plan, equal, fullest (the metric with the most units) or dimension."}
 
   - name: int_shrinkage__schedules
     description: One row per experiment, with its dates and state.
@@ -29,7 +37,7 @@ models:
       - {name: days_run, description: "So far, by the plan's dates or else by the exposures. Null if neither gives a start."}
 
   - name: int_shrinkage__designs
-    description: One row per experiment, metric and dimension, with what is known about how it was run.
+    description: One row per experiment, metric, arm and dimension, with what is known about how it was run.
     config: {materialized: table}
     columns:
       - {name: is_trusted, description: "No mismatch and no row of int_shrinkage__faults reaches it."}
@@ -51,7 +59,7 @@ unit_tests:
       rows: [{metric: visit, assigned: 100, is_fullest: true}, {metric: buyers_only, assigned: 10, is_fullest: false}]
 
   - name: shrinkage__a_planned_arm_with_no_units_is_expected_all_the_same
-    model: int_shrinkage__splits
+    model: int_shrinkage__arm_splits
     config: *demo_only
     given:
       - input: ref('int_shrinkage__assignments')
@@ -104,16 +112,18 @@ unit_tests:
       - input: ref('int_shrinkage__effects')
         format: csv
         rows: |
-          experiment_id,metric,dimension
-          all,visit,Home Country
-          all,spend,country
-          one,visit,country
-          one,spend,country
+          experiment_id,metric,arm,dimension
+          all,visit,new,Home Country
+          all,spend,new,country
+          one,visit,new,country
+          one,spend,new,country
       - input: ref('int_shrinkage__balance')
         rows:
           - {experiment_id: all, metric: visit, dimension: "", is_mismatch: true, is_fullest: true}
           - {experiment_id: one, metric: visit, dimension: "", is_mismatch: true, is_fullest: false}
       - {input: ref('int_shrinkage__faults'), rows: []}
+      - {input: ref('int_shrinkage__assignments'), rows: []}
+      - {input: ref('stg_shrinkage__phases'), rows: []}
       - {input: ref('stg_shrinkage__plan_lists'), rows: [{experiment_id: all, list_name: dimensions, item_key: homecountry}]}
       - input: ref('int_shrinkage__schedules')
         format: sql

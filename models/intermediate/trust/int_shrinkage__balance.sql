@@ -17,7 +17,7 @@ statistics as (
             count(*) - count(distinct bucket) - case when dimension = '' then 0 else count(distinct arm_key) - 1 end
             as {{ types.bigint }}
         ) as df,
-        count(case when has_planned_share then 1 end) > 0 as has_shares,
+        min(shares_from) as shares_from,
         sum(enrolled) as enrolled
     from splits
     group by input_name, experiment_id, metric, is_fullest, dimension
@@ -101,6 +101,6 @@ select
     df,
     p_value,
     coalesce(p_value < 0.001, false) as is_mismatch,
-    has_shares,
+    shares_from,
     enrolled
 from tested

@@ -1,4 +1,4 @@
--- One row per experiment, metric and dimension: whether it can be trusted, when it ran, and what the plan says of it.
+-- One row per experiment, metric, arm and dimension: whether it can be trusted, when it ran, and what the plan says of it.
 with effects as (
     select * from {{ ref('int_shrinkage__effects') }}
 ),
@@ -20,10 +20,19 @@ plan_lists as (
     select * from {{ ref('stg_shrinkage__plan_lists') }}
 ),
 
+assignments as (
+    select * from {{ ref('int_shrinkage__assignments') }}
+),
+
+phases as (
+    select * from {{ ref('stg_shrinkage__phases') }}
+),
+
 pools as (
     select distinct
         experiment_id,
         metric,
+        arm,
         dimension
     from effects
 ),
@@ -32,6 +41,7 @@ planned as (
     select
         pools.experiment_id,
         pools.metric,
+        pools.arm,
         pools.dimension,
         max(case
             when plan_lists.list_name = 'dimensions' and plan_lists.item_key = {{ ab_shrinkage._list_key('pools.dimension') }} then 1
@@ -45,14 +55,15 @@ planned as (
         end) as role
     from pools
     left join plan_lists on pools.experiment_id = plan_lists.experiment_id
-    group by pools.experiment_id, pools.metric, pools.dimension
+    group by pools.experiment_id, pools.metric, pools.arm, pools.dimension
 ),
 
--- A null metric stands for all, and the dimension '' does too. The metric with the most units speaks for the others.
+-- A null metric or arm stands for all, and the dimension '' does too. The metric with the most units speaks for the others.
 distrusted as (
     select
         experiment_id,
         case when not is_fullest then metric end as metric,
+        {{ ab_shrinkage._cast_to('text', 'null') }} as lower_arm,
         dimension
     from balance
     where is_mismatch
@@ -60,20 +71,35 @@ distrusted as (
     select
         experiment_id,
         metric,
+        null as lower_arm,
         '' as dimension
     from faults
+    union all
+    -- In a log, an arm that the plan does not know keeps only the units that no planned arm took.
+    select
+        assignments.experiment_id,
+        null as metric,
+        nullif(assignments.arm_key, '') as lower_arm,
+        '' as dimension
+    from assignments
+    left join phases on assignments.experiment_id = phases.experiment_id and lower(assignments.arm) = phases.lower_arm
+    where assignments.dimension = '' and assignments.phase is not null and phases.arm is null
 ),
 
 untrusted_pools as (
     select distinct pools.*
     from pools
     inner join distrusted on pools.experiment_id = distrusted.experiment_id
-    where coalesce(distrusted.metric, pools.metric) = pools.metric and distrusted.dimension in ('', pools.dimension)
+    where
+        coalesce(distrusted.metric, pools.metric) = pools.metric
+        and coalesce(distrusted.lower_arm, lower(pools.arm)) = lower(pools.arm)
+        and distrusted.dimension in ('', pools.dimension)
 )
 
 select
     planned.experiment_id,
     planned.metric,
+    planned.arm,
     planned.dimension,
     planned.is_declared,
     planned.role,
@@ -92,4 +118,5 @@ left join untrusted_pools
     on
         planned.experiment_id = untrusted_pools.experiment_id
         and planned.metric = untrusted_pools.metric
+        and planned.arm = untrusted_pools.arm
         and planned.dimension = untrusted_pools.dimension

@@ -25,8 +25,8 @@ class Experiment:
         return any(row["is_trusted"] for row in rows)
 
     @property
-    def untrusted_metrics(self) -> list[str]:
-        return sorted({row["metric"] for row in self.toplines if not row["is_trusted"]})
+    def untrusted_toplines(self) -> list[str]:
+        return [f"{row['metric']} in arm {row['arm']}" for row in self.toplines if not row["is_trusted"]]
 
     @property
     def harmed(self) -> int:

@@ -18,11 +18,21 @@ SPELLINGS = {
     "decimals": ([str(number) for number in range(200)], [f"{number}.0" for number in range(200)]),
     "thousands": ([f"{number}000" for number in range(1, 201)], [f"{number},000" for number in range(1, 201)]),
     "exponents": ([f"{number}00000" for number in range(1, 201)], [f"{number * 1e5:.2e}" for number in range(1, 201)]),
+    "java": (
+        [str(1001 + 10 * number) for number in range(200)],
+        [f"{1.001 + number / 100:.3f}E3" for number in range(200)],
+    ),
     "inner spaces": ([f"GB {number}" for number in range(200)], [f"GB{number}" for number in range(200)]),
     # These are different people.
     "twins": ([f"{'0' * (number // 100)}{1 + number % 100}" for number in range(200)],) * 2,
     "case": ([f"{'aA'[number // 100]}{number % 100}" for number in range(200)],) * 2,
     "dotted": ([f"17.{1 + number % 100}{'0' * (number // 100)}" for number in range(200)][:9] + UUIDS[9:],) * 2,
+}
+_LONG = [str(123456789012 + number) for number in range(200)]
+LOST = {
+    "strangers": (UUIDS, ["x"] * 200),
+    "rounded events": (_LONG, ["1.23457E+11"] * 10 + _LONG[10:]),
+    "rounded log": (["1.2345678901234568e+18", *UUIDS[1:]], UUIDS),
 }
 ARMS = ["control", "variant"] * 100
 # 20 of the control's 100 buy, and 40 of the variant's.
@@ -45,7 +55,7 @@ def conversion(table, **keys):
 def spelling_tables():
     """Each test has a week of its own, since some of them share ids."""
     logs, events = [], []
-    for week, (name, (logged, bought)) in enumerate((SPELLINGS | {"strangers": (UUIDS, ["x"] * 200)}).items()):
+    for week, (name, (logged, bought)) in enumerate((SPELLINGS | LOST).items()):
         logs.append(log_of(name, logged, seen_at=SEEN + 9 * week * DAY))
         events.append(pd.DataFrame({"id": [bought[at] for at in BUYERS], "bought_at": SEEN + (9 * week + 1) * DAY}))
         # Each unit comes back, and is logged as the events spell it.
@@ -77,6 +87,32 @@ def dated_tables():
     return {"dated": log_of("dated", ids), "dated_events": events, "history": history}
 
 
+def step(control, variant, start, end=None):
+    return [("control", control, start, end), ("variant", variant, start, end)]
+
+
+PLANS = {
+    "ends before its rollout": [*step(1, 1, "2026-03-01", "2026-03-16"), ("variant", 1, "2026-03-30", None)],
+    "last days as ends": step(1, 1, "2026-03-01", "2026-03-08") + step(1, 1, "2026-03-09", "2026-03-16"),
+    "steps added": step(1, 1, None) + step(1, 1, "2026-03-09", "2026-03-20"),
+    "paused": step(1, 1, "2026-03-01", "2026-03-08") + step(1, 1, "2026-03-16", "2026-03-30"),
+    "held back": step(1, 1, "2026-03-01") + step(0, 1, "2026-03-16") + step(1, 9, "2026-03-23"),
+    "two ends": [("control", 1, "2026-03-01", "2026-03-30"), ("variant", 1, "2026-03-01", "2026-03-16")],
+    "late start": [*step(1, 1, None), ("third", 1, "2026-03-02", None)],
+    "repeated row": step(1, 1, "2026-03-01", "2026-03-16") + step(1, 1, "2026-03-01", "2026-03-30"),
+    "forgotten arm": step(1, 1, None),
+}
+
+
+def identity_tables():
+    """The control's accounts are 1, 2, ... and the variant's 01, 02, ... Each unit also has a later, second account."""
+    ids = np.arange(200)
+    first = [f"{'0' * (number % 2)}{1 + number // 2}" for number in ids]
+    second = [f"x{number}" for number in ids]
+    accounts = pd.DataFrame({"id": [*ids, *ids], "account": first + second, "country": ["US"] * 200 + ["DE"] * 200})
+    return {"accounts": accounts, "payments": pd.DataFrame({"account": first[::2], "bought_at": SEEN + DAY})}
+
+
 def lifecycle_tables():
     ids, later = np.arange(200), SEEN + 20 * DAY
     returning = log_of("", ids, arm="variant", seen_at=later)
@@ -84,6 +120,13 @@ def lifecycle_tables():
         *(log_of(test, ids) for test in ("two inputs", "last step", "unread", "wrong year", "typos", "households")),
         *(returning.assign(test=test) for test in ("last step", "no plan")),
         log_of("no plan", ids),
+        *(log_of(test, ids) for test in PLANS),
+        log_of("late start", ids + 200, arm="third"),
+        log_of("forgotten arm", ids + 200, arm="third"),
+        *(log_of("midday", ids + 200 * day, seen_at=SEEN + day * DAY) for day in range(4)),
+        *(log_of("midday", ids + 2000 + 200 * day, arm="variant", seen_at=SEEN + day * DAY) for day in (4, 5, 6)),
+        log_of("midday", ids + 4000, seen_at=SEEN + 4 * DAY),
+        log_of("midday", ids + 5000, seen_at=SEEN + 4 * DAY),
         log_of("recent", ids, seen_at=pd.Timestamp("2026-05-28")),
         # Others of the same households come after the rollout, or see only a placeholder.
         returning.assign(test="households", id=ids + 200),
@@ -99,6 +142,7 @@ def lifecycle_tables():
             *(("households", arm, 1, None, "2026-03-16", None, None) for arm in ("control", "variant")),
             *(("unread", arm, 1, "02/03/2026", "2026-02-30", None, None) for arm in ("control", "variant")),
             *(("wrong year", arm, 1, "2025-03-01", "2025-03-16", None, None) for arm in ("control", "variant")),
+            *((test, *row, None, None) for test, rows in PLANS.items() for row in rows),
             ("typos", "control", 1, None, None, "bougth, bought", None),
             ("typos", "variant", 1, None, None, None, "Open_Ended; no_such_check"),
         ],
@@ -119,15 +163,26 @@ def built(engine, new_project):
     inputs = {
         "spelt": exposures("spelt", as_of="2026-12-01", metrics={"bought": conversion("spelt_events")}),
         "dated": exposures("dated", metrics=dated, dimensions=[{"name": "tier", "history": raw("history")}]),
+        "linked": exposures(
+            "dated",
+            experiment=None,
+            identity={"table": raw("accounts"), "other": "account"},
+            dimensions=[{"name": "country", "table": raw("accounts"), "unit": "account"}],
+            metrics={"bought": conversion("payments", unit="account")},
+        ),
         "log": exposures(
             "log",
             cluster="household",
-            where="test <> 'outage'",
+            where="test not in ('outage', 'midday', 'late start', 'forgotten arm')",
             metrics={"bought": conversion("orders"), "ever": conversion("orders", window_days=None)},
         ),
-        "second": exposures("log", where=f"test = 'outage' or {lost_half}", metrics={"second": conversion("orders")}),
+        "second": exposures(
+            "log",
+            where=f"test in ('outage', 'midday', 'late start', 'forgotten arm') or {lost_half}",
+            metrics={"second": conversion("orders")},
+        ),
     }
-    project = new_project(engine).load(**spelling_tables(), **dated_tables(), **lifecycle_tables())
+    project = new_project(engine).load(**spelling_tables(), **dated_tables(), **identity_tables(), **lifecycle_tables())
     project.write("models/shrinkage__rows.sql", "select * from {{ ab_shrinkage.unit_rows('dated') }}")
     project.build(inputs, plan=raw("plan"), passes=False)
     assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
@@ -157,6 +212,19 @@ def test_events_that_join_nobody_are_an_error(built):
     assert alarms(built, "strangers")[["severity", "affected_rows"]].T.to_dict("list") == {
         "unmatched_events": ["error", 60]
     }
+
+
+@pytest.mark.parametrize(("name", "count"), [("rounded events", 10), ("rounded log", 1)])
+def test_ids_that_lost_their_digits_as_text_are_an_error(built, name, count):
+    assert not topline(built, name).is_trusted
+    assert list(alarms(built, name).loc["unmatched_events", ["severity", "affected_rows"]]) == ["error", count]
+
+
+def test_a_map_keeps_its_own_twins_apart_and_reads_a_dimension_from_the_lowest_id(built):
+    row = topline(built, "linked")
+    assert (row.control_mean, row.variant_mean) == (1, 0)
+    assert alarms(built, "linked").affected_rows.to_dict() == {"unmatched_events": 200}
+    assert list(built.table("segments", experiment_id="linked").segment) == ["US"]
 
 
 def test_a_date_is_a_whole_day(built):
@@ -199,6 +267,43 @@ def test_one_broken_day_is_named(built):
     assert "75% of new units on 2026-03-04" in alarms(built, "outage").message.changing_split
 
 
+def test_a_change_during_a_day_names_that_day(built):
+    assert (
+        "50% of new units before 2026-03-06 (UTC), and 100% afterwards"
+        in alarms(built, "midday").message.changing_split
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "end"),
+    [("ends before its rollout", "2026-03-16"), ("last days as ends", "2026-03-16"), ("steps added", "2026-03-20")],
+)
+def test_a_plan_is_read_as_it_was_meant(built, name, end):
+    row = topline(built, name)
+    assert (row.control_units, row.ended_at, row.is_trusted) == (100, pd.Timestamp(end), True)
+    assert "invalid_plan" not in alarms(built, name).index
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("paused", "stops and then starts again"),
+        ("held back", "stops and then starts again"),
+        ("two ends", "an arm that ends before the others"),
+        ("late start", "none for the control"),
+        ("repeated row", "is listed more than once"),
+    ],
+)
+def test_a_plan_whose_dates_are_in_doubt_is_an_error(built, name, words):
+    assert alarms(built, name).loc[["invalid_plan"]].message.str.contains(words).any()
+    assert set(built.cached["experiments"].query("experiment_id == @name").is_trusted) == {False}
+
+
+def test_only_the_arm_that_the_plan_lacks_is_untrusted(built):
+    rows = built.cached["experiments"].query("experiment_id == 'forgotten arm'")
+    assert rows.set_index("arm").is_trusted.to_dict() == {"third": False, "variant": True}
+
+
 def test_with_no_dates_a_log_runs_while_it_has_exposures(built):
     rows = [topline(built, name) for name in ("recent", "two inputs")]
     assert [(row.state, row.started_at) for row in rows] == [
@@ -210,7 +315,7 @@ def test_with_no_dates_a_log_runs_while_it_has_exposures(built):
 def test_a_plan_that_cannot_be_followed_says_why(built):
     assert 'has the date "02/03/2026"' in " ".join(alarms(built, "unread").message.invalid_plan)
     assert not topline(built, "unread").is_trusted
-    assert "200 units have no other" in alarms(built, "wrong year").message.outside_dates
+    assert "leaves out 200 units" in alarms(built, "wrong year").message.outside_dates
     found = alarms(built, "typos")
     assert (found.metric.unknown_metric, len(found)) == ("bougth", 2)
     assert "'no_such_check'" in found.message.invalid_plan

@@ -23,6 +23,7 @@ METRICS = {
     "cuped": {"type": "mean", "column": "revenue", "covariate": "before"},
     "score": {"type": "mean", "column": "score", "missing": "drop"},
 }
+RAMPS = ["blended", "ramp by store", "ramp by region", "ramp by phase", "leaky ramp"]
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +76,9 @@ def built(engine, new_project, units):
     ]
     twice = [{"name": "country", "table": raw("repeats"), "unit": "person"}, "platform"]
     revenue, by_store = METRICS["revenue"], {"covariate": "floor_area"}
+    phased = plain | {"table": raw("ramp"), "strata": "phase"}
+    ramp = units.head(4000).assign(test="two inputs", phase=lambda rows: rows.id // 2000)
+    ramp["arm"] = np.where(ramp.id % 10 < 1 + 4 * ramp.phase, "b", "control")
     inputs = {
         "stores": common | {"dimensions": dimensions, "metrics": METRICS, "where": "id % 3 = 0 or store = 20"},
         "households": common | {"cluster": "household", "dimensions": ["platform"], "metrics": METRICS},
@@ -82,6 +86,13 @@ def built(engine, new_project, units):
         "ordered": plain | {"dimensions": ordered},
         "twice": plain | {"dimensions": twice},
         "blended": plain,
+        "ramp by store": plain | {"strata": "store"},
+        "ramp by region": plain | {"strata": "region"},
+        "ramp by phase": phased,
+        "leaky ramp": phased | {"where": "arm = 'control' or id % 3 = 0"},
+        "whole": phased | {"experiment": "test"},
+        "lost": phased | {"experiment": "test", "where": "arm = 'control' or id % 3 = 0", "metrics": {"lost": revenue}},
+        "narrowed": {"kind": "effects", "table": raw("narrowed"), "metrics": {"unchosen": {"better": "lower"}}},
         "reported": {"kind": "effects", "table": raw("reported")},
     }
     people = pd.DataFrame(
@@ -100,7 +111,14 @@ def built(engine, new_project, units):
         people=people,
         repeats=pd.concat([people, people.head(3)]),
         reported=reported.assign(experiment_id="reported", metric="m", dimension="age"),
-        plan=plan.assign(experiment_id="blended"),
+        ramp=ramp,
+        narrowed=reported.assign(experiment_id="narrowed", metric=["chosen", "unchosen"]),
+        plan=pd.concat(
+            [
+                *(plan.assign(experiment_id=name) for name in RAMPS),
+                pd.DataFrame({"experiment_id": ["narrowed"], "arm": "variant", "metrics": "Chosen"}),
+            ]
+        ),
     )
     project.build(inputs, plan=raw("plan"), passes=False)
     assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
@@ -169,9 +187,33 @@ def test_shares_that_differ_only_between_strata_are_trusted_and_unpaired_units_c
     }
 
 
-def test_a_ramp_cannot_be_read_from_units_with_no_phase(built):
-    assert not built.table("experiments", experiment_id="blended").is_trusted.any()
-    assert "`strata`" in built.row("checks", check_name="changing_split").message
+@pytest.mark.parametrize(
+    ("name", "check"),
+    [
+        ("blended", "changing_split"),
+        ("ramp by store", "changing_split"),
+        ("ramp by region", "sample_ratio_mismatch"),
+        ("leaky ramp", "sample_ratio_mismatch"),
+    ],
+)
+def test_a_ramp_cannot_be_read_from_units_unless_their_strata_fit_its_phases(built, name, check):
+    assert set(built.table("experiments", experiment_id=name).is_trusted) == {False}
+    assert check in set(built.table("checks", experiment_id=name).check_name)
+
+
+def test_phases_can_be_given_as_strata(built):
+    row = built.row("experiments", experiment_id="ramp by phase")
+    assert (row.is_trusted, row.srm_p_value) == (True, pytest.approx(1))
+
+
+def test_with_no_shares_a_second_input_is_held_to_the_first(built):
+    rows = built.table("experiments", experiment_id="two inputs")
+    assert rows.set_index("metric").is_trusted.to_dict() == {"bought": True, "lost": False}
+
+
+def test_the_plan_chooses_among_reported_metrics(built):
+    assert built.row("raw_effects", experiment_id="narrowed").metric == "chosen"
+    assert built.table("checks", check_name="unknown_metric").empty
 
 
 def test_buckets_and_positions(built, units):
@@ -196,7 +238,7 @@ def test_a_dimension_from_a_table(built, units):
 
 
 def test_a_repeated_id_in_that_table_nulls_only_its_dimension(built):
-    found = built.row("checks", severity="error")
+    found = built.row("checks", severity="error", experiment_id="twice")
     assert list(found[["check_name", "experiment_id", "dimension", "affected_rows"]]) == [
         "repeated_key",
         "twice",
