@@ -34,7 +34,11 @@ parsed as (
         accept
     from plan_rows
     -- Spreadsheets leave blank rows behind.
-    where coalesce(experiment_id, arm, is_control, is_shipped, share, dimensions, primary_metric, started_at_text) is not null
+    where
+        coalesce(
+            experiment_id, arm, is_control, is_shipped, share, started_at_text, ended_at_text, measured_until_text,
+            dimensions, primary_metric, guardrails, metrics, accept
+        ) is not null
 ),
 
 -- A row with no start of its own takes its experiment's. If its arm has a row for that day too, blank means before it.

@@ -56,6 +56,7 @@ placed as (
             when not coalesce(intentions.is_ramped, false) then 1
             when likeliest.strata <= intentions.phases then likeliest.phase
         end as tested_phase,
+        coalesce(likeliest.stratum, {{ ab_shrinkage._cast_to('text', 'assignments.phase') }}, '') as bucket,
         case
             when intentions.has_shares then 'plan'
             when assignments.has_strata then 'fullest'
@@ -73,25 +74,25 @@ placed as (
 
 counts as (
     select  -- noqa: LT09
-        input_name, experiment_id, metric, is_fullest, is_planned, shares_from, tested_phase,
+        input_name, experiment_id, metric, is_fullest, is_planned, shares_from, tested_phase, bucket,
         min(lower_arm) as lower_arm,
         sum(assigned) as observed,
         sum(enrolled) as enrolled
     from placed
     where tested_phase is not null and shares_from <> 'fullest'
-    group by input_name, experiment_id, metric, is_fullest, is_planned, shares_from, tested_phase, arm_key
+    group by input_name, experiment_id, metric, is_fullest, is_planned, shares_from, tested_phase, bucket, arm_key
 ),
 
 phases as (
     select distinct  -- noqa: LT09
-        input_name, experiment_id, metric, is_fullest, shares_from, tested_phase
+        input_name, experiment_id, metric, is_fullest, shares_from, tested_phase, bucket
     from counts
 ),
 
 -- A planned arm that got no units counts. One that the plan does not know has a finding of its own.
 arms as (
     select  -- noqa: LT09
-        phases.input_name, phases.experiment_id, phases.metric, phases.is_fullest, phases.shares_from, phases.tested_phase,
+        phases.input_name, phases.experiment_id, phases.metric, phases.is_fullest, phases.shares_from, phases.bucket,
         planned.lower_arm,
         planned.share,
         coalesce(counts.observed, 0) as observed,
@@ -102,11 +103,11 @@ arms as (
         on
             phases.experiment_id = counts.experiment_id
             and phases.metric = counts.metric
-            and phases.tested_phase = counts.tested_phase
+            and phases.bucket = counts.bucket
             and planned.lower_arm = counts.lower_arm
     union all
     select  -- noqa: LT09
-        input_name, experiment_id, metric, is_fullest, shares_from, tested_phase,
+        input_name, experiment_id, metric, is_fullest, shares_from, bucket,
         lower_arm,
         1 as share,
         observed,
@@ -118,11 +119,11 @@ arms as (
 select  -- noqa: LT09
     input_name, experiment_id, metric, is_fullest,
     '' as dimension,
-    {{ ab_shrinkage._cast_to('text', 'tested_phase') }} as bucket,
+    bucket,
     lower_arm as arm_key,
     observed,
-    sum(observed) over (partition by experiment_id, metric, tested_phase) * share
-    / nullif(sum(share) over (partition by experiment_id, metric, tested_phase), 0) as expected,
+    sum(observed) over (partition by experiment_id, metric, bucket) * share
+    / nullif(sum(share) over (partition by experiment_id, metric, bucket), 0) as expected,
     enrolled,
     shares_from
 from arms
