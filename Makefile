@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: build test test-browser test-warehouses lint docs bench
+.PHONY: build test test-accuracy test-browser test-warehouses lint docs bench
 
 build: .venv/.base
 	$(BIN)/dbt build
@@ -14,6 +14,9 @@ build: .venv/.base
 
 test: .venv/.base
 	$(BIN)/pytest -n 2
+
+test-accuracy: .venv/.base
+	$(BIN)/pytest -n 2 --dist load -m accuracy
 
 test-browser: .venv/.all
 	$(BIN)/pytest -m browser

@@ -17,6 +17,7 @@ BENCHMARKS = {
         units.against_tea_tasting,
         units.shapes,
         units.exposures,
+        units.programme,
         pools.library,
         pools.many_pools,
         engines.postgres,

@@ -100,6 +100,8 @@ def shapes(new_project):
         "CUPED": {"metrics": {"m": revenue | {"covariate": "minutes"}}},
         "cap": {"metrics": {"m": revenue | {"cap": 0.99}}},
         "clusters of four": {"metrics": {"m": revenue}, "cluster": "household"},
+        "5,000 strata": {"metrics": {"m": revenue}, "strata": "city"},
+        "edges": {"dimensions": [{"name": "minutes", "edges": [5, 10, 20, 40]}]},
         "500 experiments": {"experiment": "test"},
         "30 metrics": {"metrics": {f"m{number}": revenue | {"column": f"m{number}"} for number in range(30)}},
         "20 dimensions": {"dimensions": [f"d{number}" for number in range(20)]},
@@ -142,3 +144,37 @@ def exposures(new_project):
                 null::timestamp as dbt_valid_to from range({size}) t(n)""",
         )
         show(f"{size:,} exposures, {3 * size:,} events, 4 GB limit", build(project, {"test": spec}))
+
+
+def programme(new_project):
+    """Fifteen overlapping tests, each with a ramp and an end. Ids are UUIDs, and orders join through a map."""
+    orders = {"table": raw("events"), "unit": "account", "at": "happened_at", "window_days": 7}
+    spec = {"kind": "exposures", "table": raw("log"), "experiment": "test", "unit": "id", "arm": "arm", "at": "seen_at"}
+    spec["identity"] = {"table": raw("people"), "other": "account"}
+    spec["dimensions"] = ["platform", {"name": "tenure", "table": raw("people"), "edges": [30, 365]}]
+    spec["metrics"] = {
+        "bought": orders | {"type": "conversion"},
+        "revenue": orders | {"type": "mean", "column": "amount", "covariate_days": 14},
+    }
+    new_year, uuid = "timestamp '2026-01-01'", "md5({}::text)::uuid::text as id"
+    for size in (10**6, 10**7):
+        people = size // 5
+        project = create(
+            new_project(DuckDB(memory_limit="4GB")),
+            log=f"""select test, {uuid.format("person")}, 'platform ' || draw(n, 3) % 4 as platform,
+                if(draw(unit, 2) % 10 < if(day < 7, 1, 5), 'variant', 'control') as arm,
+                {new_year} + to_days((20 * test + day + draw(n, 1) % 3)::int) as seen_at
+                from (select n, draw(n, 6) % 15 as test, hash(n) % {people} as person, 15 * person + test as unit,
+                    draw(unit, 7) % 5 * 7 as day from range({size}) t(n))""",
+            people=f"select {uuid.format('n')}, n as account, draw(n, 8) % 999 as tenure from range({people}) t(n)",
+            events=f"""select (hash(n) % {people})::bigint as account, draw(n, 5) % 9999 / 100 as amount,
+                {new_year} + to_seconds((draw(n, 1) % (365 * 86400))::bigint) as happened_at
+                from range({3 * size}) t(n)""",
+            plan=f"""select test as experiment_id, arm, share,
+                {new_year} + to_days((20 * test + day)::int) as started_at,
+                {new_year} + to_days((20 * test + 28)::int) as ended_at from range(15) t(test),
+                (values (0, 'control', 9), (0, 'variant', 1), (7, 'control', 1), (7, 'variant', 1))
+                steps(day, arm, share)""",
+        )
+        cost = build(project, {"site": spec}, plan=raw("plan"))
+        show(f"{size:,} exposures, {3 * size:,} events, 4 GB limit", cost)

@@ -25,9 +25,10 @@
         '[1-9]([.][0-9]+(e[+]?|E)|e[+])(0?[0-9]|1[0-4])',
         '[1-9]([.][0-9]+)?E[+](0?[0-9]|10)',
     ] | join('|') ~ ')$' %}
-    {# Trimming is slow, so the first case passes the many ids that need nothing. #}
+    {# Trimming and regular expressions are slow, so the first two cases take the ids that most tables have. #}
     {{ return([
         'case',
+        'when ' ~ text ~ " like '________-____-____-____-____________' then lower(" ~ text ~ ')',
         'when not ' ~ ab_shrinkage._matches(text, '[^-_.0-9a-z]|[.](0*|[0-9]+e[0-9]+)$') ~ ' then ' ~ ab_shrinkage._as_id(column),
         'when ' ~ ab_shrinkage._matches(text, uuid) ~ ' then lower(' ~ label ~ ')',
         'when ' ~ ab_shrinkage._matches(label, number) ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(
@@ -43,18 +44,30 @@
     {{ return(column.sql if column.family == 'text' else ab_shrinkage._as_label(column)) }}
 {% endmacro %}
 
-{# What ids join on. It has no leading zeros or inner spaces, which rarely tell two ids apart. #}
+{# What ids join on. It has no leading zeros or inner spaces, which rarely tell two ids apart. A UUID has dashes and no braces. #}
 {% macro _id_key(column) %}
     {% if column.family != 'text' %}
         {{ return(ab_shrinkage._id_text(column)) }}
     {% endif %}
-    {{ return('case when ' ~ ab_shrinkage._matches(column.sql, '^[0+][0-9]{1,27}$')
-        ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(column.sql) ~ ' else replace(' ~ column.sql ~ ", ' ', '') end") }}
+    {% set id, groups = column.sql, [] %}
+    {% for start, length in [(1, 8), (9, 4), (13, 4), (17, 4), (21, 12)] %}
+        {% do groups.append('substr(' ~ id ~ ', ' ~ start ~ ', ' ~ length ~ ')') %}
+    {% endfor %}
+    {{ return([
+        'case',
+        'when ' ~ id ~ " like '% %' then replace(" ~ id ~ ", ' ', '')",
+        'when length(' ~ id ~ ') = 32 then ' ~ groups | join(" || '-' || "),
+        'when length(' ~ id ~ ') = 38 and ' ~ id ~ " like '{%}' then substr(" ~ id ~ ', 2, 36)',
+        'when length(' ~ id ~ ') < 29 and ' ~ ab_shrinkage._matches(id, '^[0+][0-9]+$')
+            ~ ' then ' ~ ab_shrinkage._dialect().decimal_text.format(id),
+        'else ' ~ id,
+        'end',
+    ] | join(' ')) }}
 {% endmacro %}
 
 {# A number that still has an exponent has lost its last digits. #}
 {% macro _is_rounded_id(sql) %}
-    {{ return(ab_shrinkage._matches(sql, '^-?[1-9]([.][0-9]+[eE][+]?|[eE][+])[0-9]+$')) }}
+    {{ return('length(' ~ sql ~ ') < 29 and ' ~ ab_shrinkage._matches(sql, '^-?[1-9]([.][0-9]+[eE][+]?|[eE][+])[0-9]+$')) }}
 {% endmacro %}
 
 {% macro _is_same_id(left, right) %}

@@ -121,13 +121,17 @@ shares as (
             and arms.lower_arm = in_force.lower_arm
 ),
 
-ramps as (
-    select distinct shares.experiment_id
+changed_arms as (
+    select shares.experiment_id
     from shares
     inner join runs on shares.experiment_id = runs.experiment_id
     where shares.phase_start <= runs.last_start
     group by shares.experiment_id, shares.lower_arm
     having max(shares.share) - min(shares.share) > 1e-9
+),
+
+ramps as (
+    select distinct experiment_id from changed_arms
 )
 
 select

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from support import ramps, simulations
 
+pytestmark = pytest.mark.accuracy
+
 
 @pytest.fixture
 def simulate(project):

@@ -14,6 +14,7 @@ UUIDS = [str(uuid.UUID(int=0xABC << 116 | number)) for number in range(200)]
 SPELLINGS = {
     "spaces": ([f"u{number}\t" for number in range(200)], [f"\u00a0u{number} " for number in range(200)]),
     "uuid": ([text.upper() for text in UUIDS], UUIDS),
+    "braces": ([f"{{{text.upper()}}}" for text in UUIDS], [text.replace("-", "") for text in UUIDS]),
     "zeros": ([f"{number:05}" for number in range(200)], [str(number) for number in range(200)]),
     "decimals": ([str(number) for number in range(200)], [f"{number}.0" for number in range(200)]),
     "thousands": ([f"{number}000" for number in range(1, 201)], [f"{number},000" for number in range(1, 201)]),
