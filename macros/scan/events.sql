@@ -97,7 +97,13 @@
     from {{ units }} as entered
     inner join {{ periods }} as periods on entered.experiment_id = periods.experiment_id
     {{ ab_shrinkage._join_by_id(input, events, 'events', event_unit, links) }}
-    where entered.has_entered{{ ' and links.gets_events' if links }}
+    {%- set could_count = [] %}
+    {%- for time in event_table.times %}
+        {%- set name = aliases[time.name] ~ '__utc' %}
+        {%- do could_count.append('coalesce(' ~ name ~ ' >= times_start_at and ' ~ name ~ ' < times_stop_at, true)') %}
+    {%- endfor %}
+    -- Most of a unit's events are from long before or after the test. Those with no time stay, to be counted.
+    where entered.has_entered{{ ' and links.gets_events' if links }} and ({{ could_count | join(' or ') }})
     group by entered.experiment_id, entered.unit_id
 {% endmacro %}
 

@@ -48,10 +48,7 @@
             {%- if not lookup.times %}
             {%- if has_spellings %}
             -- Several spellings of the id, of which none is the unit's own, are repeats too.
-            lookup.is_repeated or (
-                {{ unit_id }} <> {{ lookup_id }}
-                and min({{ lookup_id }}) over ({{ each_unit }}) <> max({{ lookup_id }}) over ({{ each_unit }})
-            ) as is_repeated,
+            lookup.is_repeated or ({{ unit_id }} <> {{ lookup_id }} and count(*) over ({{ each_unit }}) > 1) as is_repeated,
             {%- else %}
             lookup.is_repeated,
             {%- endif %}

@@ -42,7 +42,7 @@
 
 {#
     The experiments that need this event table, each with the whole days on which a metric could count an event.
-    The checks on the table's ids look at those days.
+    The checks on the table's ids look at those days. `times_start_at` is earlier by the longest covariate.
 #}
 {% macro _find_periods(input, event_table, spans, lists) %}
     select
@@ -52,7 +52,10 @@
         {%- set end = 'least(times_stop_at, ' ~ ab_shrinkage._add_days('last_entered_at', reach) ~ ')' if reach else 'times_stop_at' %}
         {{ ab_shrinkage._start_of_day(end) }} as {{ metric.alias }}__period_end,
         {%- endfor %}
-        {{ ab_shrinkage._start_of_day('first_seen_at') }} as period_start
+        {%- set first_day = ab_shrinkage._start_of_day('first_seen_at') %}
+        {%- set look_back = event_table.metrics | map(attribute='covariate_days') | select | max %}
+        {{ ab_shrinkage._add_days(first_day, -look_back) if look_back else first_day }} as times_start_at,
+        {{ first_day }} as period_start
     from {{ spans }}
     {%- if input.skips_unchosen_metrics %}
     {%- set keys = [] %}
