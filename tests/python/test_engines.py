@@ -25,7 +25,7 @@ def model(dbt, session):
 
 
 def build_everything(project):
-    """Build the article, generated customers and the events demo, the last as a user's own models."""
+    """Build the article, generated customers and the demo programme, the last as a user's own models."""
     for model in (ROOT / "models" / "demo").glob("*.sql"):
         project.write(f"models/{model.name}", model.read_text().replace("project_name == 'ab_shrinkage'", "true"))
     (project.path / "models" / "demo_article.sql").unlink()
@@ -35,10 +35,14 @@ def build_everything(project):
     events = {
         "kind": "exposures",
         "table": "demo_exposures",
+        "experiment": "experiment_id",
         "unit": "user_id",
         "arm": "arm",
         "at": "exposed_at",
+        "identity": {"table": "demo_customers", "other": "customer_id"},
         "dimensions": [
+            "platform",
+            {"name": "tenure", "table": "demo_customers", "column": "tenure_days", "edges": [30, 365]},
             {"name": "plan", "history": "demo_plan_history"},
             {"name": "country", "top": 5},
             {"name": "cell", "cross": ["platform", "country"]},
@@ -47,11 +51,12 @@ def build_everything(project):
             "purchase": orders | {"type": "conversion", "scale": "relative"},
             "revenue": orders | {"type": "mean", "column": "amount", "covariate_days": 28, "cap": 0.99},
             "basket": orders | {"type": "ratio", "column": "amount"},
+            "refund": {"type": "conversion", "table": "demo_refunds", "unit": "customer_id", "at": "refunded_on"},
         },
     }
     customers = HILLSTROM["hillstrom"] | {"table": raw("customers"), "dimensions": ["recency", "channel"]}
     households = customers | {"cluster": "household", "dimensions": [{"name": "recency", "top": 4}, "channel"]}
-    inputs = ARTICLE | {"customers": customers, "households": households, "new_checkout": events}
+    inputs = ARTICLE | {"customers": customers, "households": households, "site": events}
     return project.build(inputs, plan="test_plan", method="portfolio")
 
 
