@@ -9,6 +9,7 @@
     {{ return({
         'version': '0.2.0',
         'method': ab_shrinkage._checked_choice('shrinkage__method', var('shrinkage__method', 'moments'), methods),
+        'toward': ab_shrinkage._checked_choice('shrinkage__toward', var('shrinkage__toward', 'auto'), ['auto', 'mean']),
         'confidence': ab_shrinkage._checked_number('shrinkage__confidence', var('shrinkage__confidence', 0.95) | string, 'fraction'),
         'backtest': ab_shrinkage._checked_switch('shrinkage__backtest', var('shrinkage__backtest', false)),
         'plan': var('shrinkage__plan', 'demo_plan' if ab_shrinkage._is_demo() else none),

@@ -12,6 +12,7 @@ select
     {{ ab_shrinkage._day_number(ab_shrinkage._time_literal(ab_shrinkage._build_time())) }} as build_day,
     cast('{{ settings.version }}' as {{ types.text }}) as package_version,
     cast('{{ settings.method }}' as {{ types.text }}) as method,
+    cast('{{ settings.toward }}' as {{ types.text }}) as toward,
     cast({{ settings.confidence }} as {{ types.double }}) as confidence,
     cast({{ ab_shrinkage._critical_z(settings.confidence) }} as {{ types.double }}) as critical_z,
     -- units_needed is for 80% power.

@@ -60,7 +60,7 @@ models:
       - {name: p_fdr, data_type: *double, description: "The p-value, corrected so that false alarms are a small share of the dimension's alarms (Benjamini-Hochberg)."}
       - {name: raw_rank, data_type: bigint, description: "The place by raw effect within the dimension. 1 is best, and equal effects share a place."}
       - {name: model_se, data_type: *double, description: "The standard error that shrinkage used: raw_se, unless the segment has too little data to estimate its own."}
-      - {name: target_effect, data_type: *double, description: "What the raw effect is pulled toward: the dimension's pooled effect, or what a crossed cell's margins predict."}
+      - {name: target_effect, data_type: *double, description: "What the raw effect is pulled toward: the pooled effect, adjusted for the segment's baseline, neighbours, margins and history where those are known."}
       - {name: shrinkage_factor, data_type: *double, description: "How much of its distance from the target the segment keeps: 0 is none, 1 is all. It is not a probability."}
       - {name: shrunk_effect, data_type: *double, description: "The best guess at the segment's true effect. Plan with this number."}
       - {name: posterior_se, data_type: *double, description: "How far the shrunk effect is typically from the truth. For a range, use shrunk_low and shrunk_high."}
@@ -97,16 +97,16 @@ models:
       - *dimension
       - {name: segments, data_type: bigint, description: "How many segments were shrunk together."}
       - {name: segments_left_out, data_type: bigint, description: "How many more had no effect to shrink. Their own status says why."}
-      - {name: pooled_effect, data_type: *double, description: "The segments' average effect, with precise ones counting more. It is not the topline."}
+      - {name: pooled_effect, data_type: *double, description: "The average of the segments' targets, each weighted as in the topline. It is close to the topline, and need not equal it."}
       - {name: pooled_se, data_type: *double, description: "How far chance typically moves the pooled effect."}
       - *q
       - *q_df
       - {name: q_p_value, data_type: *double, description: "How often chance alone makes segments differ this much. A small value means that they really differ."}
       - {name: tau2, data_type: *double, description: "The square of tau."}
-      - {name: tau, data_type: *double, description: "How far the segments' true effects typically are from their target. In log units on the relative scale."}
+      - {name: tau, data_type: *double, description: "How far the segments' true effects typically are from their targets, at the average baseline. In log units on the relative scale."}
       - {name: tau_low, data_type: *double, description: "The lower end of tau's confidence interval."}
       - {name: tau_high, data_type: *double, description: "The upper end of tau's confidence interval."}
-      - {name: i2, data_type: *double, description: "The share of the segments' spread that is real and not noise, from 0 to 1."}
+      - {name: i2, data_type: *double, description: "The share of the segments' spread around their targets that is real and not noise, from 0 to 1."}
       - *method
       - *scale
       - *status
@@ -186,6 +186,22 @@ models:
       - {name: part, data_type: string, description: "tau for how much a dimension's segments differ, tail for how far single segments break away."}
       - {name: sd, data_type: *double, description: "A typical size of such a difference, in the units of raw_se."}
       - {name: weight, data_type: *double, description: "The share of dimensions (tau) or of segments (tail) with that size. Each part adds up to 1."}
+      - *scale
+      - *build_id
+
+  - name: shrinkage__tendencies
+    config: *table
+    description: >
+      How each segment has responded in a metric's trusted and finished tests, as the portfolio method learned it.
+      One row per metric and segment.
+    columns:
+      - *metric
+      - *dimension
+      - *segment
+      - {name: tests, data_type: bigint, description: "How many experiments it was learned from."}
+      - {name: multiplier, data_type: *double, description: "How many times the topline's effect the segment is expected to get, its baseline included. 1 is like everyone else."}
+      - {name: extra_effect, data_type: *double, description: "What it is expected to get on top of that, whatever the topline. In the units of raw_effect."}
+      - {name: summary, data_type: string, description: "The same in words, such as: iOS: 1.4 times the topline, from 31 tests."}
       - *scale
       - *build_id
 

@@ -5,6 +5,7 @@
 -- depends_on: {{ ref('shrinkage__impact') }}
 -- depends_on: {{ ref('shrinkage__backtest') }}
 -- depends_on: {{ ref('shrinkage__priors') }}
+-- depends_on: {{ ref('shrinkage__tendencies') }}
 {{ config(post_hook="{{ ab_shrinkage._print_findings(only_check='worse_segment') }}") }}
 with findings as (
     select * from {{ ref('int_shrinkage__findings') }}

@@ -7,7 +7,7 @@ models:
       Fingerprint of the vars: {{ local_md5([
       var('shrinkage__inputs', none), var('shrinkage__plan', none), var('shrinkage__method', none),
       var('shrinkage__confidence', none), var('shrinkage__backtest', none), var('shrinkage__severity', none),
-      var('shrinkage__python', none)] | string) }}
+      var('shrinkage__python', none), var('shrinkage__toward', none)] | string) }}
     config:
       materialized: table
       persist_docs: {relation: true}

@@ -3,4 +3,4 @@ def model(dbt, session):
 
     warehouse = Warehouse(session, dbt.ref("int_shrinkage__build"))
     estimates = warehouse.read(dbt.ref("int_shrinkage__estimates"), needed=warehouse.settings.backtest)
-    return warehouse.write(tables.backtest(estimates))
+    return warehouse.write(tables.backtest(estimates, warehouse.settings))

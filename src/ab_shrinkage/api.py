@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ab_shrinkage.stats import methods, shrinkage
+from ab_shrinkage.stats import methods, shrinkage, targets
 from ab_shrinkage.stats.arrays import LARGEST, Floats
 from ab_shrinkage.stats.heterogeneity import cochran
 from ab_shrinkage.stats.methods.base import PoolFit
 from ab_shrinkage.stats.segments import MOST_SEGMENTS, Segments
+from ab_shrinkage.stats.targets import baselines
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,15 +34,22 @@ def shrink(
     standard_error: ArrayLike,
     pool: ArrayLike | None = None,
     *,
+    baseline: ArrayLike | None = None,
+    position: ArrayLike | None = None,
+    units: ArrayLike | None = None,
     method: str = "moments",
     confidence: float = 0.95,
 ) -> Shrunk:
-    """Shrink each effect toward the mean of its pool.
+    """Shrink each effect toward what the rest of its pool supports.
 
     Args:
         effect: One raw effect per segment, all of one metric.
         standard_error: Their standard errors.
         pool: A label per segment, in any order. Without it there is one pool.
+        baseline: Each segment's rate or mean over both arms, if the effects are differences. The data then decide
+            how far the effects scale with it.
+        position: A number that orders the segments of a pool, so that neighbours inform each other. NaN has no place.
+        units: Each segment's size, which weighs it in `pooled_effect`. Without it, precision does.
         method: `moments`, `reml`, `paule_mandel` or `portfolio`.
         confidence: The level of the intervals.
 
@@ -60,9 +69,16 @@ def shrink(
         raise ValueError(f"pool is missing at position {np.argmin(codes)}. Give each segment a label.")
     _check_size(np.bincount(codes).max(initial=0))
 
-    segments = Segments.of_one_metric(values, errors**2, codes)
+    segments = replace(
+        Segments.of_one_metric(values, errors**2, codes),
+        size=None if units is None else _positive("units", units, values.size),
+        baselines=None if baseline is None else baselines.as_given(_positive("baseline", baseline, values.size), codes),
+        position=None if position is None else _one_each("position", position, values.size),
+    )
     chosen = methods.named(method)
-    by_segment, by_pool = shrinkage.shrink(segments, chosen, shrinkage.learn_priors(segments, chosen), confidence)
+    target = targets.find(segments, learns=chosen.learns)
+    priors = shrinkage.learn_priors(segments, target, chosen)
+    by_segment, by_pool = shrinkage.shrink(segments, target, chosen, priors, confidence)
     index = effect.index if isinstance(effect, pd.Series) else None
     return Shrunk(
         pd.DataFrame({"raw_effect": values, "raw_se": errors, **by_segment}, index).astype({"is_outlier": bool}),
@@ -125,6 +141,27 @@ def _checked(effect: ArrayLike, standard_error: ArrayLike, dimensions: int) -> t
                 f"{LARGEST:g}. Mend that segment or leave it out."
             )
     return values, errors
+
+
+def _one_each(name: str, given: ArrayLike, segments: int) -> Floats:
+    try:
+        values = np.asarray(given, float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} holds something that is not a number ({error}). Give numbers.") from error
+    if values.shape != (segments,):
+        raise ValueError(f"{name} has shape {values.shape} for {segments} effects. Give one value for each.")
+    return values
+
+
+def _positive(name: str, given: ArrayLike, segments: int) -> Floats:
+    values = _one_each(name, given, segments)
+    is_usable = (values >= 1 / LARGEST) & (values <= LARGEST)
+    if not is_usable.all():
+        at = np.argmin(is_usable)
+        raise ValueError(
+            f"{name} is {values[at]} at position {at}, and must be above zero. Mend it, or give no {name}."
+        )
+    return values
 
 
 def _check_size(segments: int) -> None:

@@ -124,7 +124,7 @@ def model_of(size, mean, variance, relative=False):
     effect = np.log(mean[1] / mean[0]) if relative else mean[1] - mean[0]
     se = np.sqrt((variance / size / (mean**2 if relative else 1)).sum(0))
     pool = np.zeros(se.size, int)
-    return (effect, se, *thin.model_estimates(effect, se, Arms(size, mean, variance), pool, pool + relative > 0))
+    return (effect, se, *thin.model_estimates(effect, se, Arms.of(size, mean, variance), pool, pool + relative > 0))
 
 
 def test_a_small_segment_of_big_spenders_does_not_borrow_a_small_variance():

@@ -94,6 +94,7 @@ select
     is_rate,
     is_proportion,
     cuped_slope,
+    control_sum_per + variant_sum_per as denominator,
     {%- for side in ['control', 'variant'] %}
     {{ side }}_units,
     {{ side }}_count,

@@ -47,6 +47,7 @@ select
     variant_units,
     control_count,
     variant_count,
+    denominator,
     control_mean,
     variant_mean,
     control_variance,

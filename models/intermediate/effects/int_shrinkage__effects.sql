@@ -101,6 +101,7 @@ select
     {{ ab_shrinkage._whole_number('variant_units') }} as variant_units,
     control_count,
     variant_count,
+    denominator,
     control_mean,
     variant_mean,
     control_variance,

@@ -24,7 +24,9 @@ select
     effects.margin_1,
     effects.margin_2,
     effects.margin_3,
+    effects.segment_position,
     effects.scale,
+    effects.is_rate,
     effects.direction,
     effects.raw_effect,
     effects.p_value,
@@ -32,11 +34,13 @@ select
     effects.se,
     effects.control_count,
     effects.variant_count,
+    effects.denominator,
     effects.control_mean,
     effects.variant_mean,
     effects.control_variance,
     effects.variant_variance,
-    designs.is_trusted
+    designs.is_trusted,
+    designs.state = 'finished' as is_finished
 from effects
 inner join designs
     on

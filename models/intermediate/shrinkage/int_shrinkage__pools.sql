@@ -17,6 +17,7 @@ pools as (
         build_id,
         min(scale) as scale,
         min(direction) as direction,
+        count(case when not is_rate then 1 end) = 0 as is_rate,
         count(*) as all_segments
     from effects
     group by experiment_id, metric, arm, dimension, confidence, build_id
@@ -29,6 +30,7 @@ select
     pools.dimension,
     pools.scale,
     pools.direction,
+    pools.is_rate,
     pools.all_segments,
     pools.all_segments > build.most_segments as is_oversized,
     pools.confidence,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ab_shrinkage.stats.arrays import Codes, Floats, group_sum
+from ab_shrinkage.stats.arrays import Codes, Flags, Floats, group_sum
 
 
 class Arms(NamedTuple):
@@ -14,6 +14,14 @@ class Arms(NamedTuple):
     mean: Floats
     # Of one observation. NaN where it was not given.
     variance: Floats
+
+    @classmethod
+    def of(cls, size: Floats, mean: Floats, variance: Floats) -> "Arms":
+        """A single unit has no spread, where SQL gives it no variance."""
+        return cls(size, mean, np.where(size == 1, 0, variance))
+
+    def take(self, rows: Codes | Flags) -> "Arms":
+        return Arms(*(values[:, rows] for values in self))
 
     @property
     def squares(self) -> Floats:

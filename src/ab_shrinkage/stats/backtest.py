@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ab_shrinkage.stats import methods
+from ab_shrinkage.stats import methods, targets
 from ab_shrinkage.stats.arrays import Floats, dense_codes
 from ab_shrinkage.stats.segments import Segments
 from ab_shrinkage.stats.shrinkage import shrunk_effects
@@ -35,8 +35,10 @@ def backtest(segments: Segments) -> list[Score]:
     # Mirrored pairs cancel most of the noise that the draws add.
     for draw in (*draws, *-draws):
         noisy = replace(segments, effect=segments.effect + _NOISE * draw, variance=segments.variance * inflation)
+        target_by_learning = {learns: targets.find(noisy, learns=learns) for learns in (False, True)}
         for name, loss in losses.items():
-            moved = shrunk_effects(noisy, methods.named(name)) - noisy.effect
+            method = methods.named(name)
+            moved = shrunk_effects(noisy, target_by_learning[method.learns], method) - noisy.effect
             # The method's squared error less the raw one's, whose expectation is known.
             loss += moved * (moved + 2 * (_NOISE + 1 / _NOISE) * draw) / inflation / (2 * _PAIRS_OF_DRAWS)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ab_shrinkage.stats.arms import Arms, PoolArms
-from ab_shrinkage.stats.arrays import Codes, Flags, Floats, group_sum
+from ab_shrinkage.stats.arrays import Codes, Flags, Floats, group_any, group_sum
 
 ENOUGH_EVENTS = 50
 # In a signed metric, an arm this large has enough events whatever the kurtosis seems to be.
@@ -32,7 +32,7 @@ def count_events(arms: Arms, pooled: PoolArms, pool: Codes) -> Events:
     rate, pool_rate = _event_rates(arms, pooled, pool)
     units_per_event = pooled.variance.sum(axis=0) / (pool_rate**2).sum(axis=0)
     by_kurtosis = _kurtosis_less_one(arms, pooled, pool) / _NORMAL_KURTOSIS_LESS_ONE
-    is_signed = _anywhere_in_pool(arms.mean < 0, pool) | (units_per_event > _IMPOSSIBLY_SPARSE * by_kurtosis)
+    is_signed = group_any((arms.mean < 0).any(axis=0), pool) | (units_per_event > _IMPOSSIBLY_SPARSE * by_kurtosis)
 
     signed_units_per_event = np.minimum(by_kurtosis, _ENOUGH_SIGNED_UNITS / ENOUGH_EVENTS)
     observed = np.where(is_signed, arms.size / signed_units_per_event, arms.size * rate**2 / arms.variance)
@@ -47,7 +47,7 @@ def count_events(arms: Arms, pooled: PoolArms, pool: Codes) -> Events:
 
 def _event_rates(arms: Arms, pooled: PoolArms, pool: Codes) -> tuple[Floats, Floats]:
     """Return the segment's rate and the pool's. Of a near-certain conversion, the failures are the events."""
-    counts_failures = (pooled.mean.mean(axis=0) > 0.5) & ~_anywhere_in_pool(arms.mean > 1, pool)
+    counts_failures = (pooled.mean.mean(axis=0) > 0.5) & ~group_any((arms.mean > 1).any(axis=0), pool)
     return np.where(counts_failures, 1 - arms.mean, arms.mean), np.where(counts_failures, 1 - pooled.mean, pooled.mean)
 
 
@@ -61,7 +61,3 @@ def _kurtosis_less_one(arms: Arms, pooled: PoolArms, pool: Codes) -> Floats:
     weight = np.where(np.isfinite(estimate) & (arms.size > 1).all(axis=0), np.sqrt(size), 0)
     average = group_sum(weight * np.nan_to_num(estimate), pool) / group_sum(weight, pool)
     return np.fmax(average, _NORMAL_KURTOSIS_LESS_ONE)
-
-
-def _anywhere_in_pool(holds: Flags, pool: Codes) -> Flags:
-    return group_sum(holds.sum(axis=0, dtype=float), pool) > 0

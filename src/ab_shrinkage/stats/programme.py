@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ab_shrinkage.stats import shrinkage
+from ab_shrinkage.stats import shrinkage, targets
 from ab_shrinkage.stats.arrays import Codes, Columns, Floats
 from ab_shrinkage.stats.methods.portfolio import METHOD
 from ab_shrinkage.stats.segments import Segments
@@ -18,8 +18,11 @@ def shrink_experiments(effect: Floats, variance: Floats, metric: Codes, confiden
     pools_per_metric = -(-np.bincount(metric) // _MOST_PER_POOL)
     place = np.argsort(np.argsort(metric, kind="stable"))
     pool = (np.cumsum(pools_per_metric) - pools_per_metric)[metric] + place % pools_per_metric[metric]
-    tests = Segments(effect, variance, pool, metric, np.ones(size, bool), np.empty((0, size), np.intp))
-    by_test, by_pool = shrinkage.shrink(tests, METHOD, shrinkage.learn_priors(tests, METHOD), confidence)
+    tests = Segments(effect, variance, pool, metric, np.ones(size, bool))
+    target = targets.find(tests, learns=True)
+    by_test, by_pool = shrinkage.shrink(
+        tests, target, METHOD, shrinkage.learn_priors(tests, target, METHOD), confidence
+    )
 
     # An error in the prior moves all tests together, so in a total these parts add up in full.
     factor = by_test["shrinkage_factor"]

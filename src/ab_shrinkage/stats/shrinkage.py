@@ -1,30 +1,27 @@
-"""Run a method over ragged pools: margins first, then the method, then the intervals."""
+"""Run a method over ragged pools: it shrinks what their targets leave, and then come the intervals."""
 
-import os
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from ab_shrinkage.stats import heterogeneity, margins
+from ab_shrinkage.stats import heterogeneity
 from ab_shrinkage.stats.arrays import Codes, Columns, Floats, dense_codes
 from ab_shrinkage.stats.methods.base import Estimate, Method, Prior
-from ab_shrinkage.stats.segments import Segments, batches
+from ab_shrinkage.stats.segments import Segments, batches, in_threads
+from ab_shrinkage.stats.targets import Target
 
 Priors = Mapping[int, Prior]
 
 
 class _Batch(NamedTuple):
-    """Pools of one size that share a prior, and are all crossed or all not."""
+    """Pools of one size that share a prior."""
 
     # Shape (segments, pools).
     rows: Codes
     prior: Prior
-    is_crossed: bool
 
 
 class _BatchResult(NamedTuple):
@@ -33,70 +30,60 @@ class _BatchResult(NamedTuple):
     by_pool: Columns
 
 
-def learn_priors(segments: Segments, method: Method) -> Priors:
+def learn_priors(segments: Segments, target: Target, method: Method) -> Priors:
     """Return each metric's prior, by its code."""
     if not method.learns:
         return {}
-    residuals = margins.predict(segments).residuals(segments)
+    residuals = target.residuals(segments)
     return {metric: method.learn(residuals.take(rows)) for metric, rows in segments.by_metric()}
 
 
-def shrink(segments: Segments, method: Method, priors: Priors, confidence: float) -> tuple[Columns, Columns]:
+def shrink(
+    segments: Segments, target: Target, method: Method, priors: Priors, confidence: float
+) -> tuple[Columns, Columns]:
     """Return columns by segment, and columns by pool code."""
     by_segment, by_pool = _unshrunk(segments, confidence)
-    prediction = margins.predict(segments)
-    shrink_batch = partial(_shrink_batch, segments, prediction.residuals(segments), prediction, method, confidence)
-    # NumPy releases the interpreter lock.
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as threads:
-        for result in threads.map(shrink_batch, _batches(segments, prediction, method, priors)):
-            _store(result.by_segment, by_segment, result.rows)
-            _store(result.by_pool, by_pool, segments.pool[result.rows[0]])
+    shrink_batch = partial(_shrink_batch, segments, target.residuals(segments), target, method, confidence)
+    for result in in_threads(shrink_batch, _batches(segments, method, priors)):
+        _store(result.by_segment, by_segment, result.rows)
+        _store(result.by_pool, by_pool, segments.pool[result.rows[0]])
     return by_segment, by_pool
 
 
-def shrunk_effects(segments: Segments, method: Method) -> Floats:
+def shrunk_effects(segments: Segments, target: Target, method: Method) -> Floats:
     """Return the point estimates alone."""
     effect = segments.effect.copy()
-    prediction = margins.predict(segments)
-    residuals = prediction.residuals(segments)
-    for rows, prior, is_crossed in _batches(segments, prediction, method, learn_priors(segments, method)):
-        estimate = method.estimate(residuals.effect[rows], segments.variance[rows], prior)
-        centre = estimate.pool.pooled_effect * is_crossed
-        effect[rows] = prediction.restored(rows, estimate.effect, estimate.factor, centre)
+    residuals = target.residuals(segments)
+    for rows, prior in _batches(segments, method, learn_priors(segments, target, method)):
+        estimate = method.estimate(residuals.effect[rows], residuals.variance[rows], prior)
+        effect[rows] = target.take(rows).restored(estimate, segments.effect[rows], segments.variance[rows]).effect
     return effect
 
 
-def _batches(segments: Segments, prediction: margins.Prediction, method: Method, priors: Priors) -> Iterator[_Batch]:
+def _batches(segments: Segments, method: Method, priors: Priors) -> Iterator[_Batch]:
     groups = segments.by_metric() if method.learns else [(0, np.arange(segments.effect.size))]
     for metric, rows in groups:
-        for is_crossed in (True, False):
-            alike = rows[prediction.crossed[rows] == is_crossed]
-            for batch in batches(dense_codes(segments.pool[alike]), method.segments_per_batch):
-                yield _Batch(alike[batch], priors[metric] if method.learns else {}, is_crossed)
+        for batch in batches(dense_codes(segments.pool[rows]), method.segments_per_batch):
+            yield _Batch(rows[batch], priors[metric] if method.learns else {})
 
 
 def _shrink_batch(
-    segments: Segments,
-    residuals: Segments,
-    prediction: margins.Prediction,
-    method: Method,
-    confidence: float,
-    batch: _Batch,
+    segments: Segments, residuals: Segments, all_targets: Target, method: Method, confidence: float, batch: _Batch
 ) -> _BatchResult:
-    rows = batch.rows
-    effect, variance, residual = segments.effect[rows], segments.variance[rows], residuals.effect[rows]
-    estimate = method.estimate(residual, variance, batch.prior)
-    by_pool = _pool_columns(effect, residual, variance, estimate, confidence)
-    target = estimate.pool.pooled_effect
-    if batch.is_crossed:
-        # The method saw only what the margins leave, so its mean is not the pool's.
-        mean, total_weight, _ = heterogeneity.cochran(effect, variance + estimate.pool.tau2)
-        by_pool |= {"pooled_effect": mean, "pooled_se": total_weight**-0.5}
-        estimate, target = _with_margins(estimate, prediction, rows, mean), prediction.effect[rows]
+    rows, target = batch.rows, all_targets.take(batch.rows)
+    effect, variance = segments.effect[rows], segments.variance[rows]
+    residual, noise = residuals.effect[rows], residuals.variance[rows]
+    of_residuals = method.estimate(residual, noise, batch.prior)
+    estimate = target.restored(of_residuals, effect, variance)
     by_segment = {
         **_segment_columns(estimate, confidence),
-        "target_effect": target,
-        "is_outlier": heterogeneity.outliers(residual, variance, confidence).astype(float),
+        "target_effect": target.effect(of_residuals.pool.pooled_effect),
+        "is_outlier": heterogeneity.outliers(residual, noise, confidence).astype(float),
+    }
+    by_pool = {
+        **estimate.pool._asdict(),
+        **_q_columns(effect, variance),
+        **_tau_columns(residual, noise, estimate.pool.tau2, confidence),
     }
     return _BatchResult(rows, by_segment, by_pool)
 
@@ -128,19 +115,16 @@ def _unshrunk(segments: Segments, confidence: float) -> tuple[Columns, Columns]:
     return by_segment, by_pool
 
 
-def _pool_columns(effect: Floats, residual: Floats, variance: Floats, estimate: Estimate, confidence: float) -> Columns:
-    q, df = heterogeneity.cochran(effect, variance)[2], len(effect) - 1
-    tau_low, tau_high = heterogeneity.tau_interval(residual, variance, confidence)
-    return {
-        **estimate.pool._asdict(),
-        "q": q,
-        "q_df": np.full_like(q, df),
-        "q_p_value": special.chdtrc(df, q),
-        "tau": np.sqrt(estimate.pool.tau2),
-        "tau_low": tau_low,
-        "tau_high": tau_high,
-        "i2": heterogeneity.i_squared(variance, estimate.pool.tau2),
-    }
+def _q_columns(effect: Floats, variance: Floats) -> Columns:
+    """Q is always of the effects themselves, around one mean."""
+    _, _, q = heterogeneity.cochran(effect, variance)
+    df = len(effect) - 1
+    return {"q": q, "q_df": np.full_like(q, df), "q_p_value": special.chdtrc(df, q)}
+
+
+def _tau_columns(residual: Floats, noise: Floats, tau2: Floats, confidence: float) -> Columns:
+    tau_low, tau_high = heterogeneity.tau_interval(residual, noise, confidence)
+    return {"tau": np.sqrt(tau2), "tau_low": tau_low, "tau_high": tau_high, "i2": heterogeneity.i_squared(noise, tau2)}
 
 
 def _segment_columns(estimate: Estimate, confidence: float) -> Columns:
@@ -156,16 +140,3 @@ def _segment_columns(estimate: Estimate, confidence: float) -> Columns:
         "prob_positive": posterior.prob_positive(),
         "prob_above_pool": posterior.prob_above_pool(),
     }
-
-
-def _with_margins(estimate: Estimate, prediction: margins.Prediction, rows: Codes, pooled: Floats) -> Estimate:
-    """Add the margins' prediction, and its uncertainty, to an estimate of the residuals."""
-    centre = estimate.pool.pooled_effect
-    left = estimate.posterior()
-    mean = prediction.restored(rows, left.mean, left.factor, centre)
-    variance = prediction.widened(rows, left.variance, left.factor)
-    return estimate._replace(
-        effect=prediction.restored(rows, estimate.effect, estimate.factor, centre),
-        se=np.sqrt(prediction.widened(rows, estimate.se**2, estimate.factor)),
-        posterior=lambda: replace(left, mean=mean, variance=variance, z_above_pool=(mean - pooled) / np.sqrt(variance)),
-    )

@@ -28,9 +28,8 @@ class _LogRatio(NamedTuple):
 
 def model_estimates(effect: Floats, se: Floats, arms: Arms, pool: Codes, relative: Flags) -> tuple[Floats, Floats]:
     """Return the effect (a log ratio where `relative`) and its SE. Both are NaN if there is none."""
-    arms = arms._replace(variance=np.where(arms.size == 1, 0, arms.variance))
     rows = _can_borrow(arms, pool)
-    borrowers = Arms(arms.size[:, rows], arms.mean[:, rows], arms.variance[:, rows])
+    borrowers = arms.take(rows)
     effect, se = effect.copy(), se.copy()
     with np.errstate(divide="ignore", invalid="ignore"):
         effect[rows], se[rows] = _borrow_where_thin(effect[rows], se[rows], borrowers, pool[rows], relative[rows])

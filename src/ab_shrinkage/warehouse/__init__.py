@@ -24,7 +24,7 @@ class Warehouse:
                 f"The ab_shrinkage dbt package is version {row['package_version']}, and its library is "
                 f"{ab_shrinkage.__version__}. Run: pip install ./dbt_packages/ab_shrinkage"
             )
-        self.settings = tables.Settings(row["method"], row["confidence"], row["has_backtest"])
+        self.settings = tables.Settings(row["method"], row["toward"], row["confidence"], row["has_backtest"])
         self._build_id = row["build_id"]
 
     def read(self, frame: Any, *, needed: bool = True) -> pa.Table:

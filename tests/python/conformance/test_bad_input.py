@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 from support.project import raw
 
-TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "backtest", "priors", "checks"]
+TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "backtest", "priors", "tendencies", "checks"]
 SHRUNK_COLUMNS = re.findall(
     r"\w+",
     """model_se target_effect shrinkage_factor shrunk_effect posterior_se shrunk_low shrunk_high prob_positive
@@ -313,7 +313,7 @@ def test_without_python_every_table_is_built_and_every_check_runs(built, new_pro
     for table in TABLES:
         ours, with_python = project.table(table), built.cached[table]
         assert list(ours.columns) == list(with_python.columns)
-        if table in ("backtest", "priors"):
+        if table in ("backtest", "priors", "tendencies"):
             assert ours.empty
             continue
         if table == "checks":

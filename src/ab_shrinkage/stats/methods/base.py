@@ -11,7 +11,7 @@ from ab_shrinkage.stats import unknown_tau
 from ab_shrinkage.stats.arrays import Floats
 from ab_shrinkage.stats.heterogeneity import cochran
 from ab_shrinkage.stats.mixture import Mixture
-from ab_shrinkage.stats.segments import Segments
+from ab_shrinkage.stats.segments import SEGMENTS_PER_BATCH, Segments
 
 
 class Spreads(NamedTuple):
@@ -44,8 +44,7 @@ class Estimate(NamedTuple):
 
 class Method(ABC):
     learns = False
-    # Few enough that the method's arrays stay in the processor's cache.
-    segments_per_batch = 6_000
+    segments_per_batch = SEGMENTS_PER_BATCH
 
     def learn(self, segments: Segments) -> Prior:
         """Learn from all of one metric's pools. Called only if `learns` is set."""

@@ -1,57 +1,34 @@
 """What the margins of a crossed dimension predict for each cell.
 
-The method then shrinks what is left. Main effects are themselves shrunk, so that a level with one
-noisy cell does not simply predict that cell. Backfitting keeps the cost linear in the cells.
+Main effects are themselves shrunk, so that a level with one noisy cell does not simply predict that cell.
+Backfitting keeps the cost linear in the cells.
 """
-
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ab_shrinkage.stats.arrays import Codes, Flags, Floats, dense_codes, group_sum
+from ab_shrinkage.stats.arrays import Codes, Floats, dense_codes, group_sum
 from ab_shrinkage.stats.segments import Segments
+from ab_shrinkage.stats.targets.target import Target
 
 _SWEEPS = 30
 _MOST_LEVERAGE = 0.9
 
 
-@dataclass(frozen=True)
-class Prediction:
-    """One value per segment. It changes nothing for a segment that is not crossed."""
-
-    crossed: Flags
-    effect: Floats
-    variance: Floats
-    # A residual is this much smaller than the noise, because the cell helped to fit its prediction.
-    residual_scale: Floats
-
-    def residuals(self, segments: Segments) -> Segments:
-        return replace(segments, effect=(segments.effect - self.effect) / self.residual_scale)
-
-    def restored(self, rows: Codes, residual: Floats, factor: Floats, centre: Floats) -> Floats:
-        """Turn shrunk residuals into effects, less the pull toward the residuals' own `centre`."""
-        return self.effect[rows] + self.residual_scale[rows] * (residual - (1 - factor) * centre)
-
-    def widened(self, rows: Codes, variance: Floats, factor: Floats) -> Floats:
-        return variance + (1 - factor) ** 2 * self.variance[rows]
-
-
-def predict(segments: Segments) -> Prediction:
-    size = segments.effect.size
+def with_main_effects(target: Target, segments: Segments) -> Target:
+    if segments.margins is None:
+        return target
     has_level = (segments.margins >= 0).any(axis=0)
-    crossed = group_sum(has_level.astype(float), segments.pool) > 1
-    prediction = Prediction(crossed, np.zeros(size), np.zeros(size), np.ones(size))
-    if crossed.any():
-        effect, variance, leverage = _additive_fit(segments.take(crossed))
-        prediction.effect[crossed] = effect
-        prediction.variance[crossed] = variance
-        prediction.residual_scale[crossed] = np.sqrt(1 - leverage)
-    return prediction
+    rows = np.flatnonzero(group_sum(has_level.astype(float), segments.pool) > 1)
+    if not rows.size:
+        return target
+    shift, leverage = _additive_fit(target.residuals(segments).take(rows), segments.margins[:, rows])
+    return target.shifted(rows, shift, leverage=leverage)
 
 
-def _additive_fit(cells: Segments) -> tuple[Floats, Floats, Floats]:
+def _additive_fit(cells: Segments, margins: Codes) -> tuple[Floats, Floats]:
+    """Return each cell's main effects added up, and the weight of its own result in those."""
     pool = dense_codes(cells.pool)
-    levels = [dense_codes(pool, margin + 1) for margin in cells.margins if (margin >= 0).any()]
+    levels = [dense_codes(pool, margin + 1) for margin in margins if (margin >= 0).any()]
     # Summing per_level * x over a pool's cells counts each level once.
     per_level = [1 / np.bincount(level)[level] for level in levels]
     level_counts = [group_sum(share, pool) for share in per_level]
@@ -81,4 +58,4 @@ def _additive_fit(cells: Segments) -> tuple[Floats, Floats, Floats]:
         leverage = np.minimum(weight * variance, _MOST_LEVERAGE)
         excess = group_sum(weight * residual**2 - (1 - leverage), pool)
         interaction = np.maximum(interaction + excess / group_sum(weight * (1 - leverage), pool), 0)
-    return cells.effect - residual, variance, leverage
+    return main_effects.sum(axis=0), np.maximum(leverage - weight / total_weight, 0)

@@ -1,0 +1,164 @@
+"""Simulations of what a segment is shrunk toward: its baseline, its neighbours and its history."""
+
+import numpy as np
+import pandas as pd
+
+from support.project import public_data, raw
+from support.samples import HILLSTROM
+from support.simulations import EFFECTS, SUMMARIES, noisy, scored
+
+LIFECYCLE_RATES, LIFECYCLE_SHARES = [0.01, 0.03, 0.08, 0.2], [0.45, 0.25, 0.2, 0.1]
+
+
+def draw_rate(random, units, rate):
+    return {"conversions": random.binomial(units, np.clip(rate, 0, 1))}
+
+
+def draw_revenue(random, units, mean):
+    """One unit in 20 buys, and amounts are gamma with shape 1. The sums of so many orders are close to normal."""
+    orders, amount = random.binomial(units, 0.05), 20 * mean
+    total = amount * random.gamma(orders)
+    squares = total**2 / np.maximum(orders, 1) * (1 + random.gamma(orders / 8 + 1e-9) / (orders / 8 + 1e-9))
+    return {"mean": total / units, "variance": (squares - total**2 / units) / (units - 1)}
+
+
+def two_arms(random, metric, baseline, effect, units, draw=draw_rate):
+    """Return rows for a `summaries` input. The arrays have the shape (pools, segments), or broadcast to it."""
+    pool, segment = np.indices(baseline.shape).reshape(2, -1).astype(str)
+    effect, units = (np.broadcast_to(values, baseline.shape).ravel() for values in (effect, units))
+    units = np.maximum(np.round(units), 2).astype(int)
+    keys = {"experiment_id": pool, "metric": metric, "dimension": "d", "segment": segment}
+    known = {"units": units, "truth": effect, "baseline": baseline.ravel()}
+    return pd.concat(
+        pd.DataFrame(keys | known | {"arm": arm} | draw(random, units, baseline.ravel() + gain))
+        for arm, gain in (("control", 0), ("variant", effect))
+    )
+
+
+def _baseline_figures(project, designs, **settings):
+    arms = pd.concat(designs)
+    truth = arms[arms.arm == "control"]
+    built = project.load(simulated=arms).build(SUMMARIES, **settings)
+    rows = scored(built.table("segments"), truth).merge(truth[["experiment_id", "metric", "segment", "baseline"]])
+    weighted = rows[["error", "raw_error", "shrunk_effect", "raw_effect"]].mul(rows.control_units, axis=0)
+    sums = weighted.groupby(rows.metric).sum()
+    highest = rows.loc[rows.groupby(["metric", "experiment_id"]).baseline.idxmax()]
+    return pd.DataFrame(
+        {
+            "error": sums.error / sums.raw_error,
+            "sum_over_topline": sums.shrunk_effect / sums.raw_effect,
+            "coverage": rows.groupby("metric").coverage.mean(),
+            "highest_coverage": highest.groupby("metric").coverage.mean(),
+        }
+    )
+
+
+def baselines(project, random, pools=1500, **settings):
+    """Eight segments whose baselines are lognormal(0, 0.7), or the four of a lifecycle."""
+    spread, shares = random.lognormal(0, 0.7, (pools, 8)), random.dirichlet([3] * 8, pools)
+    rate, revenue, churn = np.minimum(0.04 * spread, 0.8), 3 * spread, np.minimum(0.1 * spread, 0.8)
+    lifecycle = np.tile(LIFECYCLE_RATES, (pools, 1))
+    designs = [
+        two_arms(random, "conversion", rate, 0.08 * rate, 1e5 * shares),
+        two_arms(random, "conversion, 1 million", rate, 0.08 * rate, 1e6 * shares),
+        two_arms(random, "revenue, 1 million", revenue, 0.08 * revenue, 1e6 * shares, draw_revenue),
+        two_arms(random, "lifecycle", lifecycle, 0.08 * lifecycle, 1e5 * np.array(LIFECYCLE_SHARES)),
+        two_arms(random, "lifts vary", rate, random.normal(0.08, 0.06, rate.shape) * rate, 1e5 * shares),
+        two_arms(random, "constant points", rate, 0.004, 1e5 * shares),
+        two_arms(random, "retention", 1 - churn, 0.08 * churn, 3e5 * shares),
+    ]
+    return _baseline_figures(project, designs, **settings)
+
+
+def _against_one_mean(project, truth, method):
+    """Return the error with targets over the error without, and the coverage with them."""
+    project.load(simulated=truth)
+    auto, mean = (
+        scored(project.build(EFFECTS, method=method, toward=toward).table("segments"), truth)
+        .assign(design=lambda rows: rows.metric.str.partition("/")[0])
+        .groupby("design")[["error", "coverage"]]
+        .mean()
+        for toward in ("auto", "mean")
+    )
+    return pd.DataFrame({"error_over_without": auto.error / mean.error, "coverage": auto.coverage})
+
+
+def order(project, random, method="moments", pools=2000):
+    place = np.linspace(-1, 1, 10)
+    slope, bend = random.normal(0, 1.5, (pools, 1)), random.normal(0, 0.75, (pools, 1))
+    deviations = {
+        "trend": slope * place + bend * place**2 + random.normal(0, 0.2, (pools, 10)),
+        "step": random.normal(0, 3, (pools, 1)) * (place > 0.3),
+        "none": np.zeros((pools, 10)),
+        "unrelated": random.normal(0, 1, (pools, 10)),
+    }
+    truth = pd.concat(
+        noisy(random, name, values + random.normal(0, 2, (pools, 1))) for name, values in deviations.items()
+    )
+    return _against_one_mean(project, truth.assign(position=truth.segment.astype(int)), method)
+
+
+def history(project, random, tests=60, programmes=25):
+    """Each metric is a programme of its own, whose eight segments keep their tendencies."""
+
+    def programme():
+        topline = random.normal(0, 2, (tests, 1))
+        return {
+            "multiplier": topline * random.normal(1, 0.5, 8),
+            "offset": topline + random.normal(0, 1, 8),
+            "none": topline + np.zeros(8),
+            "new in each test": topline + random.normal(0, 1, (tests, 8)),
+        }
+
+    truth = pd.concat(
+        noisy(random, f"{name}/{repeat}", values)
+        for repeat in range(programmes)
+        for name, values in programme().items()
+    )
+    return _against_one_mean(project, truth, "portfolio")
+
+
+def _held_out(project, random, units, spec, splits, **settings):
+    """Shrink each half of the units, and score it against the other half, less that half's noise."""
+    drawn = units[spec.get("cluster", "customer_id")].factorize()[0]
+    halves = pd.concat(
+        units.assign(half=2 * split + random.integers(0, 2, drawn.max() + 1)[drawn]) for split in range(splits)
+    )
+    spec = spec | {"table": raw("halves"), "experiment": "half"}
+    rows = project.load(halves=halves).build({"halves": spec}, **settings).table("segments")
+    rows = rows.assign(half=rows.experiment_id.astype(int)).dropna(subset=["shrunk_effect", "raw_se"])
+    keys = ["half", "metric", "arm", "dimension", "segment"]
+    pairs = rows.merge(rows.assign(half=rows.half ^ 1), on=keys, suffixes=("", "_other"))
+    size = pairs.control_units + pairs.variant_units
+    error, raw_error = (
+        (size * ((pairs[estimate] - pairs.raw_effect_other) ** 2 - pairs.raw_se_other**2)).groupby(pairs.metric).sum()
+        for estimate in ("shrunk_effect", "raw_effect")
+    )
+    return error / raw_error
+
+
+def held_out(project, random, splits=20, **settings):
+    """Return the error over that of the raw effects, for each metric of two real tests."""
+    email = HILLSTROM["hillstrom"] | {
+        "dimensions": [
+            {"name": "recency", "ordered": True},
+            {"name": "history", "edges": [100, 200, 350, 500, 750, 1000]},
+            *["mens", "womens", "zip_code", "newbie", "channel"],
+        ]
+    }
+    mail = {
+        "kind": "units",
+        "arm": "arm",
+        "control": "Control",
+        "cluster": "household_id",
+        "dimensions": [
+            {"name": "year_of_birth", "edges": [1930, 1940, 1950, 1960, 1970, 1980]},
+            {"name": "household_size", "ordered": True},
+            *["sex", "voted_2004"],
+        ],
+        "metrics": {"voted": {"type": "conversion", "column": "voted_2006"}},
+    }
+    return pd.concat(
+        _held_out(project, random, public_data(name), spec, splits, **settings)
+        for name, spec in {"hillstrom.csv.gz": email, "social_pressure.csv.gz": mail}.items()
+    )
