@@ -20,6 +20,7 @@ BENCHMARKS = {
         units.programme,
         pools.library,
         pools.many_pools,
+        pools.with_targets,
         engines.postgres,
         engines.spark,
         accuracy.accuracy,

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from support import ramps, samples, simulations
+from support import ramps, samples, simulations, targets
 
 
 def accuracy(new_project):
@@ -11,6 +11,16 @@ def accuracy(new_project):
         "Intervals": simulations.coverage,
         "35 thin segments": partial(simulations.thin_segments, size=35),
         "100 thin segments": partial(simulations.thin_segments, size=100),
+        "Baselines": targets.baselines,
+        "Baselines, toward one mean": partial(targets.baselines, toward="mean"),
+        "Baselines, portfolio": partial(targets.baselines, method="portfolio"),
+        "Order": targets.order,
+        "Order, portfolio": partial(targets.order, method="portfolio"),
+        "History of 60 tests": targets.history,
+        "History of 10 tests": partial(targets.history, tests=10, programmes=100),
+        "Held-out halves": targets.held_out,
+        "Held-out halves, toward one mean": partial(targets.held_out, toward="mean"),
+        "Worse than raw": targets.worse_than_raw,
         "Portfolio": simulations.portfolio,
         "Upworthy": simulations.upworthy,
         "Short history": simulations.short_history,

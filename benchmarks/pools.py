@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from pymare import estimators
+from support import targets
 from support.simulations import EFFECTS, SUMMARIES
 
 import ab_shrinkage
@@ -42,6 +43,23 @@ def library(_):
         given = simulated(sizes)[["effect", "standard_error", "experiment_id"]].to_numpy().T
         seconds = {method: call(lambda: ab_shrinkage.shrink(*given, method=method), 2) for method in methods.NAMES}
         show(f"shrink, {label}", ", ".join(f"{method} {value:.3g} s" for method, value in seconds.items()))
+
+
+def with_targets(new_project):
+    """Each source of a target on 100,000 pools, against the same build toward one mean."""
+    random = np.random.default_rng(2)
+    rows = simulated(random.integers(3, 18, 100_000))
+    rates = np.minimum(0.04 * random.lognormal(0, 0.7, (100_000, 10)), 0.8)
+    arms = targets.two_arms(random, "m", rates, 0.08 * rates, 10_000)
+    for label, (table, inputs) in {
+        "ordered effects": (rows.assign(position=rows.segment), EFFECTS),
+        "ordered summaries with baselines": (arms.assign(position=arms.segment.astype(int)), SUMMARIES),
+    }.items():
+        project = new_project().load(simulated=table)
+        for method in ("moments", "portfolio"):
+            auto, mean = (build(project, inputs, method=method, toward=toward) for toward in ("auto", "mean"))
+            show(f"{label}, {method}", auto)
+            show("  times as long as toward one mean", auto.seconds / mean.seconds)
 
 
 def many_pools(new_project):

@@ -41,7 +41,11 @@ sized as (
     select
         *,
         floor(10 * multiplier + 0.5) / 10 as short_multiplier,
-        nullif(abs(extra_effect), 0) * case when extra_unit = '' then 1 else 100 end as extra_size
+        -- The sentence leaves out an extra effect that is small beside those of the dimension's other segments.
+        case
+            when abs(extra_effect) > 0.1 * max(abs(extra_effect)) over (partition by metric, scale, dimension)
+                then abs(extra_effect) * case when extra_unit = '' then 1 else 100 end
+        end as extra_size
     from shown
 ),
 
@@ -69,6 +73,7 @@ select
     extra_effect,
     segment || ': '
     || {{ ab_shrinkage._as_label({'sql': 'short_multiplier', 'family': 'float'}) }}
+    || case when short_multiplier = floor(short_multiplier) then '.0' else '' end
     || ' times the topline, '
     || coalesce(
         case when extra_effect > 0 then 'plus ' else 'less ' end

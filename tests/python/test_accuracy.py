@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ramps, simulations
+from support import ramps, simulations, targets
 
 pytestmark = pytest.mark.accuracy
 
@@ -22,6 +22,44 @@ def test_thin_segments_give_the_right_mean_and_no_false_differences(simulate):
     figures = simulate(simulations.thin_segments, size=35)
     assert figures.pooled_over_truth.between(0.9, 1.1).all(), figures
     assert figures.q_rejects.max() <= 0.12, figures
+
+
+@pytest.mark.parametrize("method", ["moments", "portfolio"])
+def test_effects_scale_with_baselines_as_far_as_the_data_say(simulate, method):
+    figures = simulate(targets.baselines, method=method)
+    required = {
+        "conversion": 0.4,
+        "conversion, 1 million": 0.35,
+        "revenue, 1 million": 0.35,
+        "lifecycle": 0.75,
+        "lifts vary": 0.85,
+        "constant points": 0.28,
+        "retention": 0.75,
+    }
+    assert (figures.error <= figures.index.map(required)).all(), figures
+    assert figures.sum_over_topline.between(0.94, 1.06).all(), figures
+    assert figures.coverage.min() >= 0.93, figures
+    assert figures.highest_coverage.min() >= 0.91, figures
+
+
+@pytest.mark.parametrize("method", ["moments", "portfolio"])
+def test_neighbours_help_along_a_trend_and_cost_little_without_one(simulate, method):
+    figures = simulate(targets.order, method=method)
+    assert figures.error_over_without.trend <= 0.75, figures
+    assert figures.error_over_without.max() <= 1.12, figures
+    assert figures.coverage.min() >= 0.93, figures
+
+
+def test_history_helps_where_segments_keep_a_tendency_and_costs_little_elsewhere(simulate):
+    figures = simulate(targets.history)
+    assert figures.error_over_without[["multiplier", "offset"]].max() <= 0.6, figures
+    assert figures.error_over_without.max() <= 1.06, figures
+    assert figures.coverage.min() >= 0.93, figures
+
+
+def test_shrinking_more_than_halves_the_error_on_held_out_real_data(simulate):
+    figures = simulate(targets.held_out)
+    assert figures.loc["all"].max() <= 0.45, figures
 
 
 def test_portfolio_beats_reml(simulate):

@@ -10,19 +10,19 @@ from support.simulations import EFFECTS, SUMMARIES, noisy, scored
 LIFECYCLE_RATES, LIFECYCLE_SHARES = [0.01, 0.03, 0.08, 0.2], [0.45, 0.25, 0.2, 0.1]
 
 
-def draw_rate(random, units, rate):
+def _draw_rate(random, units, rate):
     return {"conversions": random.binomial(units, np.clip(rate, 0, 1))}
 
 
-def draw_revenue(random, units, mean):
-    """One unit in 20 buys, and amounts are gamma with shape 1. The sums of so many orders are close to normal."""
-    orders, amount = random.binomial(units, 0.05), 20 * mean
+def _draw_revenue(random, units, mean):
+    """One unit in 20 buys, and amounts are exponential. Their squares are drawn with the right mean and spread."""
+    orders, amount = np.maximum(random.binomial(units, 0.05), 1), 20 * mean
     total = amount * random.gamma(orders)
-    squares = total**2 / np.maximum(orders, 1) * (1 + random.gamma(orders / 8 + 1e-9) / (orders / 8 + 1e-9))
+    squares = total**2 / orders * (1 + random.gamma(orders / 4) / (orders / 4))
     return {"mean": total / units, "variance": (squares - total**2 / units) / (units - 1)}
 
 
-def two_arms(random, metric, baseline, effect, units, draw=draw_rate):
+def two_arms(random, metric, baseline, effect, units, draw=_draw_rate):
     """Return rows for a `summaries` input. The arrays have the shape (pools, segments), or broadcast to it."""
     pool, segment = np.indices(baseline.shape).reshape(2, -1).astype(str)
     effect, units = (np.broadcast_to(values, baseline.shape).ravel() for values in (effect, units))
@@ -61,13 +61,36 @@ def baselines(project, random, pools=1500, **settings):
     designs = [
         two_arms(random, "conversion", rate, 0.08 * rate, 1e5 * shares),
         two_arms(random, "conversion, 1 million", rate, 0.08 * rate, 1e6 * shares),
-        two_arms(random, "revenue, 1 million", revenue, 0.08 * revenue, 1e6 * shares, draw_revenue),
+        two_arms(random, "revenue, 1 million", revenue, 0.08 * revenue, 1e6 * shares, _draw_revenue),
         two_arms(random, "lifecycle", lifecycle, 0.08 * lifecycle, 1e5 * np.array(LIFECYCLE_SHARES)),
         two_arms(random, "lifts vary", rate, random.normal(0.08, 0.06, rate.shape) * rate, 1e5 * shares),
         two_arms(random, "constant points", rate, 0.004, 1e5 * shares),
         two_arms(random, "retention", 1 - churn, 0.08 * churn, 3e5 * shares),
     ]
     return _baseline_figures(project, designs, **settings)
+
+
+def worse_than_raw(project, random, pools=1000):
+    """The hardest kinds of design that a search of 1,080 found. Each test has its own dimension, and so no history."""
+
+    def design(name, rates, lifts, units):
+        shares = np.arange(1, len(rates) + 1) ** -1.3
+        rows = two_arms(random, name, np.tile(rates, (pools, 1)), rates * lifts, units * shares / shares.sum())
+        return rows.assign(dimension=rows.experiment_id)
+
+    rising = np.geomspace(0.01, 0.3, 30)
+    designs = [
+        design("two segments", np.full(2, 0.05), np.array([-0.15, 0.03]), 3e4),
+        design("the smallest breaks", np.full(30, 0.05), np.append(np.full(29, 0.03), -0.3), 2e7),
+        design("the lowest breaks", np.geomspace(0.01, 0.3, 8), np.append(-0.15, np.full(7, 0.03)), 1e6),
+        design("gains fall as baselines rise", rising, 0.0003 * rising**-1.7, 2e7),
+    ]
+    return pd.DataFrame(
+        {
+            method: _baseline_figures(project, designs, method=method).error
+            for method in ("moments", "reml", "portfolio")
+        }
+    )
 
 
 def _against_one_mean(project, truth, method):
@@ -118,27 +141,36 @@ def history(project, random, tests=60, programmes=25):
     return _against_one_mean(project, truth, "portfolio")
 
 
+def _beside_other_half(rows, keys):
+    rows = rows.assign(half=rows.experiment_id.astype(int)).dropna(subset=["raw_effect", "raw_se"])
+    pairs = rows.merge(rows.assign(half=rows.half ^ 1), on=["half", *keys], suffixes=("", "_other"))
+    # It averages zero. It is large where the split happened to pull the halves apart.
+    return pairs.assign(luck=(pairs.raw_effect - pairs.raw_effect_other) ** 2 - pairs.raw_se**2 - pairs.raw_se_other**2)
+
+
 def _held_out(project, random, units, spec, splits, **settings):
     """Shrink each half of the units, and score it against the other half, less that half's noise."""
     drawn = units[spec.get("cluster", "customer_id")].factorize()[0]
     halves = pd.concat(
         units.assign(half=2 * split + random.integers(0, 2, drawn.max() + 1)[drawn]) for split in range(splits)
     )
-    spec = spec | {"table": raw("halves"), "experiment": "half"}
-    rows = project.load(halves=halves).build({"halves": spec}, **settings).table("segments")
-    rows = rows.assign(half=rows.experiment_id.astype(int)).dropna(subset=["shrunk_effect", "raw_se"])
-    keys = ["half", "metric", "arm", "dimension", "segment"]
-    pairs = rows.merge(rows.assign(half=rows.half ^ 1), on=keys, suffixes=("", "_other"))
-    size = pairs.control_units + pairs.variant_units
-    error, raw_error = (
-        (size * ((pairs[estimate] - pairs.raw_effect_other) ** 2 - pairs.raw_se_other**2)).groupby(pairs.metric).sum()
-        for estimate in ("shrunk_effect", "raw_effect")
+    project.load(halves=halves).build({"halves": spec | {"table": raw("halves"), "experiment": "half"}}, **settings)
+    toplines = _beside_other_half(project.table("experiments"), ["metric", "arm"])
+    pairs = _beside_other_half(project.table("segments"), ["metric", "arm", "dimension", "segment"])
+    pairs = pairs.merge(
+        toplines[["half", "metric", "arm", "luck"]], on=["half", "metric", "arm"], suffixes=("", "_all")
     )
-    return error / raw_error
+    # These shares of the luck are what a pool shrunk to its mean would suffer. Less them, 20 splits are enough.
+    noise = pairs.raw_se_other**2 + pairs.luck / 4 + 3 * pairs.luck_all / 4
+    errors = pd.DataFrame(
+        {"shrunk": (pairs.shrunk_effect - pairs.raw_effect_other) ** 2 - noise, "raw": pairs.raw_se**2}
+    )
+    weighted = errors.dropna().mul(pairs.control_units + pairs.variant_units, axis=0)
+    return weighted.groupby([pairs.metric, pairs.dimension]).sum()
 
 
 def held_out(project, random, splits=20, **settings):
-    """Return the error over that of the raw effects, for each metric of two real tests."""
+    """Return the error over that of the raw effects, by dimension and for all of them, in two real tests."""
     email = HILLSTROM["hillstrom"] | {
         "dimensions": [
             {"name": "recency", "ordered": True},
@@ -152,13 +184,21 @@ def held_out(project, random, splits=20, **settings):
         "control": "Control",
         "cluster": "household_id",
         "dimensions": [
-            {"name": "year_of_birth", "edges": [1930, 1940, 1950, 1960, 1970, 1980]},
+            {"name": "year_of_birth", "ordered": True},
+            {"name": "decade", "column": "year_of_birth", "edges": [1930, 1940, 1950, 1960, 1970, 1980]},
             {"name": "household_size", "ordered": True},
             *["sex", "voted_2004"],
         ],
         "metrics": {"voted": {"type": "conversion", "column": "voted_2006"}},
     }
-    return pd.concat(
+    errors = pd.concat(
         _held_out(project, random, public_data(name), spec, splits, **settings)
         for name, spec in {"hillstrom.csv.gz": email, "social_pressure.csv.gz": mail}.items()
     )
+    by_metric = errors.groupby("metric").sum()
+    figures = (errors.shrunk / errors.raw).unstack("metric")
+    figures.loc["all"] = by_metric.shrunk / by_metric.raw
+    figures.loc["all but the year"] = (
+        errors.drop("year_of_birth", level="dimension").groupby("metric").sum().eval("shrunk / raw")
+    )
+    return figures

@@ -15,7 +15,7 @@ from ab_shrinkage.stats.targets import choice
 from ab_shrinkage.stats.targets.target import Target
 
 # Of the same amount, halfway, the same percentage and the same odds. Whoever asks for lifts expects a percentage.
-_PRIOR = np.array([0.55, 0.09, 0.18, 0.18])[:, None]
+_PRIOR = np.array([0.5, 0.1, 0.15, 0.25])[:, None]
 _PRIOR_FOR_LIFTS = np.array([0.1, 0.1, 0.4, 0.4])[:, None]
 # As a multiple of the pool's baseline. A segment where nothing happened still needs a scale.
 _LEAST_SCALE = 1e-3
@@ -48,8 +48,9 @@ def from_arms(arms: Arms, pool: Codes, is_rate: Flags, is_relative: Flags) -> Ba
 
 def as_given(mean: Floats, pool: Codes) -> Baselines:
     """Take differences' baselines as exact. A pool whose baselines are all at most 1 is taken to be of rates."""
-    is_relative = np.zeros(mean.size, bool)
-    return Baselines(mean, np.zeros_like(mean), ~group_any(mean > 1, pool), is_relative)
+    differs = group_any(~np.isclose(mean, group_mean(mean, np.ones_like(mean), pool), rtol=1e-9, atol=0), pool)
+    is_rate, is_relative = ~group_any(mean > 1, pool), np.zeros(mean.size, bool)
+    return Baselines(np.where(differs, mean, np.nan), np.zeros_like(mean), is_rate, is_relative)
 
 
 def scaled_target(segments: Segments, *, learns: bool) -> Target:

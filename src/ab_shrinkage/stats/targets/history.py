@@ -112,14 +112,15 @@ def _with_history(segments: Segments, lineage: Lineage) -> tuple[Codes, _Codes]:
 def _fit(effect: Floats, variance: Floats, codes: _Codes) -> tuple[Floats, Floats, _Line]:
     """Return each row's shift and doubt from other tests, and its segment's line from all of them."""
     shift = doubt = offset = slope = np.zeros_like(effect)
-    for _ in range(_ROUNDS):
+    for done in range(_ROUNDS):
         noise = variance + ragged_between_variance(effect - shift, variance + doubt, codes.pool)
         mean = _pool_mean(effect, noise + doubt, offset, slope, codes.pool)
         weight, distance = codes.credit / noise, effect - mean
         terms = _Sums(weight, weight * mean, weight * mean**2, weight * distance, weight * distance * mean)
         by_segment = terms.totals(codes.segment)
         typical_distance = np.sqrt(group_mean(distance**2, 1 / noise, codes.family))
-        priors = _likeliest_priors(by_segment, typical_distance, codes)
+        # The first round is open to any tendency. Otherwise a strong one in a few tests would hide itself as noise.
+        priors = _likeliest_priors(by_segment, typical_distance, codes) if done else (typical_distance**2, np.ones(1))
         every_test, own_test = by_segment.take(codes.segment), terms.totals(codes.test).take(codes.test)
         line = _Line.of(_Sums(*np.subtract(every_test, own_test)), *priors)
         offset, slope = line.offset, line.slope

@@ -26,7 +26,7 @@ def with_main_effects(target: Target, segments: Segments) -> Target:
 
 
 def _additive_fit(cells: Segments, margins: Codes) -> tuple[Floats, Floats]:
-    """Return each cell's main effects added up, and the weight of its own result in those."""
+    """Return each cell's main effects added up, and the weight of its own result in the fit."""
     pool = dense_codes(cells.pool)
     levels = [dense_codes(pool, margin + 1) for margin in margins if (margin >= 0).any()]
     # Summing per_level * x over a pool's cells counts each level once.
@@ -58,4 +58,4 @@ def _additive_fit(cells: Segments, margins: Codes) -> tuple[Floats, Floats]:
         leverage = np.minimum(weight * variance, _MOST_LEVERAGE)
         excess = group_sum(weight * residual**2 - (1 - leverage), pool)
         interaction = np.maximum(interaction + excess / group_sum(weight * (1 - leverage), pool), 0)
-    return main_effects.sum(axis=0), np.maximum(leverage - weight / total_weight, 0)
+    return main_effects.sum(axis=0), leverage

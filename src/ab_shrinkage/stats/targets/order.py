@@ -17,7 +17,7 @@ from ab_shrinkage.stats.targets.target import Target
 
 _FEWEST_POSITIONS = 3
 # Of equal effects, unrelated ones, and then the shapes: a line, a curve that wanders fast, and one that wanders slowly.
-_PRIOR = np.array([0.7, 0.15, 0.06, 0.04, 0.05])[:, None]
+_PRIOR = np.array([0.7, 0.12, 0.07, 0.04, 0.07])[:, None]
 _SHAPES = 3
 # As multiples of the spread that the pool shows.
 _SPREADS = np.geomspace(0.35, 2.8, 4)

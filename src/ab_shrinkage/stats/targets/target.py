@@ -9,6 +9,9 @@ from ab_shrinkage.stats.methods.base import Estimate
 from ab_shrinkage.stats.mixture import Mixture, z_above_pool
 from ab_shrinkage.stats.segments import Rows, Segments
 
+# A segment that sits on its pool's mean keeps this much of its variance, so that rounding cannot put it on one side.
+_ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class Tendency(Rows):
@@ -45,27 +48,24 @@ class Target(Rows):
         moved.leverage[rows] += leverage
         return moved
 
-    def is_plain(self) -> bool:
-        """Tell whether this is just the pool's mean, for every segment."""
-        return bool((self.scale == 1).all()) and not (self.shift.any() or self.doubt.any() or self.leverage.any())
-
     def effect(self, pool_mean: Floats) -> Floats:
         return self.scale * (pool_mean + self.shift)
 
     def restored(self, estimate: Estimate, effect: Floats, variance: Floats) -> Estimate:
         """Turn an estimate of a batch's residuals into one of its effects."""
-        if self.is_plain():
+        is_plain = ((self.scale == 1) & (self.shift == 0) & (self.doubt == 0) & (self.leverage == 0)).all(axis=0)
+        if is_plain.all():
             return estimate
         # The method took the doubt for noise. But it is real, so only this part of a result is left to the method.
         to_method = variance / (variance + self.scale**2 * self.doubt)
-        own_variance = variance * (1 - to_method + to_method * self.leverage)
+        from_doubt, from_fit = variance * (1 - to_method), variance * to_method * self.leverage
         pool_shift = total(self.share * self.scale * self.shift)
 
         def mean_of(residual: Floats) -> Floats:
             return effect + to_method * (self.effect(residual) - effect)
 
         def variance_of(residual_variance: Floats) -> Floats:
-            return own_variance + (to_method * self.scale) ** 2 * residual_variance
+            return from_doubt + from_fit + (to_method * self.scale) ** 2 * residual_variance / (1 - self.leverage)
 
         def factor_of(residual_factor: Floats) -> Floats:
             return 1 - to_method * (1 - residual_factor)
@@ -73,17 +73,19 @@ class Target(Rows):
         def posterior() -> Mixture:
             left = estimate.posterior()
             mean, factor, pool_mean = mean_of(left.mean), factor_of(left.factor), left.pool_mean + pool_shift
-            return replace(
-                left,
-                mean=mean,
-                variance=variance_of(left.variance),
-                factor=factor,
-                pool_mean=pool_mean,
-                z_above_pool=z_above_pool(
-                    mean - pool_mean,
-                    own_variance=factor * variance + own_variance * self.leverage,
-                    pool_variance=(1 - self.scale * (1 - factor)) ** 2 * left.pool_variance,
-                ),
+            z = z_above_pool(
+                mean - pool_mean,
+                own_variance=np.maximum(factor, _ROUNDING) * variance + from_fit,
+                pool_variance=(1 - self.scale * (1 - factor)) ** 2 * left.pool_variance,
+            )
+            return Mixture(
+                left.weight,
+                mean,
+                variance_of(left.variance),
+                factor,
+                pool_mean,
+                left.pool_variance,
+                z_above_pool=np.where(is_plain, left.z_above_pool, z),
             )
 
         return Estimate(
