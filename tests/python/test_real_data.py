@@ -41,7 +41,7 @@ def test_metafor(project, method, name):
 
 def test_hillstrom(project):
     customers = public_data("hillstrom.csv.gz")
-    segments = project.load(hillstrom=customers).build(samples.HILLSTROM).table("segments")
+    segments = project.load(hillstrom=customers).build(samples.HILLSTROM, toward="mean").table("segments")
     pools = segments.groupby(["metric", "arm", "dimension"])
     assert len(pools) == 3 * 2 * 6
     for (metric, arm, dimension), ours in pools:
