@@ -127,7 +127,7 @@ class Project:
         frame = self.arrow(name).to_pandas()
         for column, value in where.items():
             frame = frame[frame[column].isna() if value is None else frame[column] == value]
-        keys = [key for key in ["check_name", *SEGMENT_KEYS, "method", "part", "sd"] if key in frame]
+        keys = [key for key in ["check_name", *SEGMENT_KEYS, "method", "part", "sd", "message"] if key in frame]
         return frame.sort_values(keys, ignore_index=True)
 
     def row(self, name, **where):
