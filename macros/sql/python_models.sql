@@ -9,7 +9,8 @@
         'type_s_rate': 'double', 'type_m_ratio': 'double',
         'pooled_effect': 'double', 'pooled_se': 'double', 'q': 'double', 'q_df': 'bigint', 'q_p_value': 'double',
         'tau2': 'double', 'tau': 'double', 'tau_low': 'double', 'tau_high': 'double', 'i2': 'double',
-        'tendency_tests': 'double', 'tendency_multiplier': 'double', 'tendency_extra': 'double',
+        'tendency_tests': 'double', 'tendency_multiplier': 'double', 'tendency_multiplier_se': 'double',
+        'tendency_extra': 'double', 'tendency_extra_se': 'double',
         'method': 'text', 'build_id': 'text',
     }) }}
 {%- endmacro %}

@@ -67,7 +67,7 @@ models:
       - {name: shrunk_low, data_type: *double, description: "The lower end of the range that the true effect probably lies in."}
       - {name: shrunk_high, data_type: *double, description: "The upper end of the range that the true effect probably lies in."}
       - {name: prob_positive, data_type: *double, description: "The chance that the true effect is above zero, whichever way is better."}
-      - {name: prob_above_pool, data_type: *double, description: "The chance that the true effect is above the dimension's pooled effect."}
+      - {name: prob_above_pool, data_type: *double, description: "The chance that the true effect is above the dimension's pooled effect. A higher baseline can be the whole reason."}
       - {name: shrunk_rank, data_type: bigint, description: "The place by shrunk effect within the dimension. 1 is best, and equal effects share a place."}
       - &q {name: q, data_type: *double, description: "How much the dimension's segments differ. Chance alone gives about q_df."}
       - &q_df {name: q_df, data_type: bigint, description: "The degrees of freedom of q: the number of segments, less one."}
@@ -97,7 +97,7 @@ models:
       - *dimension
       - {name: segments, data_type: bigint, description: "How many segments were shrunk together."}
       - {name: segments_left_out, data_type: bigint, description: "How many more had no effect to shrink. Their own status says why."}
-      - {name: pooled_effect, data_type: *double, description: "The average of the segments' targets, each weighted as in the topline. It is close to the topline, and need not equal it."}
+      - {name: pooled_effect, data_type: *double, description: "The segments' average effect. Where they have targets of their own, it is what they add up to: the topline. Otherwise precise ones count more."}
       - {name: pooled_se, data_type: *double, description: "How far chance typically moves the pooled effect."}
       - *q
       - *q_df
@@ -200,6 +200,7 @@ models:
       - *segment
       - {name: tests, data_type: bigint, description: "How many experiments it was learned from."}
       - {name: multiplier, data_type: *double, description: "How many times the topline's effect the segment is expected to get, its baseline included. 1 is like everyone else."}
+      - {name: multiplier_se, data_type: *double, description: "How far the multiplier may be off. It is 0 where nothing suggests that the dimension's segments differ in it."}
       - {name: extra_effect, data_type: *double, description: "What it is expected to get on top of that, whatever the topline. In the units of raw_effect."}
       - {name: summary, data_type: string, description: "The same in words, such as: iOS: 1.4 times the topline, from 31 tests."}
       - *scale

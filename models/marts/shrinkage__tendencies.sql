@@ -17,7 +17,9 @@ tendencies as (
         count(case when not pools.is_rate then 1 end) = 0 as is_rate,
         max(posteriors.tendency_tests) as tests,
         max(posteriors.tendency_multiplier) as multiplier,
-        max(posteriors.tendency_extra) as extra
+        max(posteriors.tendency_multiplier_se) as multiplier_se,
+        max(posteriors.tendency_extra) as extra,
+        max(posteriors.tendency_extra_se) as extra_se
     from posteriors
     inner join pools
         on
@@ -41,11 +43,8 @@ sized as (
     select
         *,
         floor(10 * multiplier + 0.5) / 10 as short_multiplier,
-        -- The sentence leaves out an extra effect that is small beside those of the dimension's other segments.
-        case
-            when abs(extra_effect) > 0.1 * max(abs(extra_effect)) over (partition by metric, scale, dimension)
-                then abs(extra_effect) * case when extra_unit = '' then 1 else 100 end
-        end as extra_size
+        -- The sentence leaves out an extra effect that could be chance.
+        case when abs(extra) > 2 * extra_se then abs(extra_effect) * case when extra_unit = '' then 1 else 100 end end as extra_size
     from shown
 ),
 
@@ -70,6 +69,7 @@ select
     segment,
     {{ ab_shrinkage._whole_number('tests') }} as tests,
     multiplier,
+    multiplier_se,
     extra_effect,
     segment || ': '
     || {{ ab_shrinkage._as_label({'sql': 'short_multiplier', 'family': 'float'}) }}
@@ -82,7 +82,8 @@ select
         ''
     )
     || 'from ' || {{ ab_shrinkage._cast_to('text', ab_shrinkage._whole_number('tests')) }}
-    || case when tests = 1 then ' test' else ' tests' end as summary,
+    || case when tests = 1 then ' test' else ' tests' end
+    || case when short_multiplier <> 1 and abs(multiplier - 1) < 2 * multiplier_se then '. It may well be 1.0' else '' end as summary,
     scale,
     build_id
 from rounded

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ab_shrinkage.stats import methods, shrinkage, targets
-from ab_shrinkage.stats.arrays import LARGEST, Floats
+from ab_shrinkage.stats.arrays import LARGEST, Codes, Floats
 from ab_shrinkage.stats.heterogeneity import cochran
 from ab_shrinkage.stats.methods.base import PoolFit
-from ab_shrinkage.stats.segments import MOST_SEGMENTS, Segments
+from ab_shrinkage.stats.segments import MOST_SEGMENTS, Baselines, Segments
 from ab_shrinkage.stats.targets import baselines
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ def shrink(
     pool: ArrayLike | None = None,
     *,
     baseline: ArrayLike | None = None,
+    is_rate: bool = False,
     position: ArrayLike | None = None,
     units: ArrayLike | None = None,
     method: str = "moments",
@@ -48,8 +49,10 @@ def shrink(
         pool: A label per segment, in any order. Without it there is one pool.
         baseline: Each segment's rate or mean over both arms, if the effects are differences. The data then decide
             how far the effects scale with it.
-        position: A number that orders the segments of a pool, so that neighbours inform each other. NaN has no place.
-        units: Each segment's size, which weighs it in `pooled_effect`. Without it, precision does.
+        is_rate: The baselines are fractions of units, such as a retention of 0.95. They have less to gain near 1.
+        position: A number that orders the segments of a pool, so that neighbours inform each other. NaN and ties have
+            no place.
+        units: Each segment's size, which weighs it in the topline. Without it, precision stands in.
         method: `moments`, `reml`, `paule_mandel` or `portfolio`.
         confidence: The level of the intervals.
 
@@ -71,8 +74,8 @@ def shrink(
 
     segments = replace(
         Segments.of_one_metric(values, errors**2, codes),
-        size=None if units is None else _positive("units", units, values.size),
-        baselines=None if baseline is None else baselines.as_given(_positive("baseline", baseline, values.size), codes),
+        size=None if units is None else _within("units", _one_each("units", units, values.size), 1 / LARGEST),
+        baselines=None if baseline is None else _baselines(baseline, codes, is_rate),
         position=None if position is None else _one_each("position", position, values.size),
     )
     chosen = methods.named(method)
@@ -132,15 +135,9 @@ def _checked(effect: ArrayLike, standard_error: ArrayLike, dimensions: int) -> t
             f"effect has shape {values.shape} and standard_error {errors.shape}. "
             f"Give two {dimensions}-dimensional arrays of one shape."
         )
-    errors = np.broadcast_to(errors, values.shape)
-    for name, array, least in (("effect", values, -LARGEST), ("standard_error", errors, 1 / LARGEST)):
-        if array.size and not least <= array.min() <= array.max() <= LARGEST:
-            at = np.argmin((array >= least) & (array <= LARGEST))
-            raise ValueError(
-                f"{name} is {array.flat[at]} at position {at}, and must lie between {least:g} and "
-                f"{LARGEST:g}. Mend that segment or leave it out."
-            )
-    return values, errors
+    return _within("effect", values, -LARGEST), _within(
+        "standard_error", np.broadcast_to(errors, values.shape), 1 / LARGEST
+    )
 
 
 def _one_each(name: str, given: ArrayLike, segments: int) -> Floats:
@@ -153,13 +150,17 @@ def _one_each(name: str, given: ArrayLike, segments: int) -> Floats:
     return values
 
 
-def _positive(name: str, given: ArrayLike, segments: int) -> Floats:
-    values = _one_each(name, given, segments)
-    is_usable = (values >= 1 / LARGEST) & (values <= LARGEST)
-    if not is_usable.all():
-        at = np.argmin(is_usable)
+def _baselines(given: ArrayLike, pool: Codes, is_rate: bool) -> Baselines:
+    mean = _within("baseline", _one_each("baseline", given, pool.size), 0, 1 if is_rate else LARGEST)
+    return baselines.as_given(mean, pool, is_rate=is_rate)
+
+
+def _within(name: str, values: Floats, least: float, most: float = LARGEST) -> Floats:
+    if values.size and not least <= values.min() <= values.max() <= most:
+        at = np.argmin((values >= least) & (values <= most))
         raise ValueError(
-            f"{name} is {values[at]} at position {at}, and must be above zero. Mend it, or give no {name}."
+            f"{name} is {values.flat[at]} at position {at}, and must lie between {least:g} and {most:g}. "
+            "Mend that segment or leave it out."
         )
     return values
 

@@ -57,6 +57,12 @@ def test_history_helps_where_segments_keep_a_tendency_and_costs_little_elsewhere
     assert figures.coverage.min() >= 0.93, figures
 
 
+def test_a_test_that_breaks_with_a_habit_is_not_held_to_it(simulate):
+    figures = simulate(targets.broken_habit)
+    assert figures.coverage >= 0.8, figures
+    assert figures.error <= 1.1, figures
+
+
 def test_shrinking_more_than_halves_the_error_on_held_out_real_data(simulate):
     figures = simulate(targets.held_out)
     assert figures.loc["all"].max() <= 0.45, figures

@@ -36,14 +36,33 @@ def with_everything(given, method, unit=1, rows=slice(None), direction=1):
 
 @every_method
 @given(segments)
-def test_results_are_in_range_and_the_targets_average_to_the_pooled_effect(method, given):
-    rows, pools = with_everything(given, method)
-    _, _, pool, _, units = given
+def test_results_are_in_range(method, given):
+    rows, _ = with_everything(given, method)
     assert rows.drop(columns="prob_above_pool").notna().all(axis=None)
     assert rows.shrinkage_factor.between(0, 1).all()
     assert rows.shrunk_effect.between(rows.shrunk_low, rows.shrunk_high).all()
-    weighted = (rows.target_effect * units).groupby(pool).sum() / rows.assign(units=units).groupby(pool).units.sum()
-    assert_allclose(weighted, pools.pooled_effect, atol=1e-8)
+
+
+@every_method
+@given(segments)
+def test_with_baselines_the_shrunk_effects_add_up_to_the_topline(method, given):
+    effect, se, _, _, units = given
+    rows, pools = ab_shrinkage.shrink(effect, se, baseline=np.arange(len(effect)), units=units, method=method)
+    totals = np.average(rows.shrunk_effect, weights=units), pools.pooled_effect.item()
+    assert_allclose(totals, np.average(effect, weights=units), atol=1e-6)
+    assert pools.pooled_se.item() == pytest.approx(np.linalg.norm(units * se) / units.sum())
+
+
+def test_tied_positions_are_no_order():
+    tied, _ = ab_shrinkage.shrink(np.arange(8), 1.5, position=np.ones(8))
+    assert_allclose(tied[LOCATIONS], ab_shrinkage.shrink(np.arange(8), 1.5).segments[LOCATIONS])
+
+
+def test_a_rate_near_one_has_little_to_gain():
+    retention = np.array([0.6, 0.8, 0.9, 0.98, 0.99])
+    effect = 0.2 * retention * (1 - retention)
+    rows, _ = ab_shrinkage.shrink(effect, 0.001, baseline=retention, is_rate=True, units=np.ones(5))
+    assert_allclose(rows.target_effect, effect, rtol=0.01)
 
 
 @given(segments)
@@ -126,8 +145,9 @@ def test_a_break_is_an_outlier_and_a_high_baseline_is_not():
 @pytest.mark.parametrize(
     ("known", "message"),
     [
-        ({"baseline": [1, -1]}, "baseline is -1.0 at position 1, and must be above zero"),
+        ({"baseline": [1, -1]}, "baseline is -1.0 at position 1, and must lie between 0 and"),
         ({"baseline": [np.nan, 1]}, "baseline is nan at position 0"),
+        ({"baseline": [0.5, 50], "is_rate": True}, "must lie between 0 and 1. Mend"),
         ({"units": [5, 0]}, "units is 0.0 at position 1"),
         ({"position": [1, 2, 3]}, "Give one value for each"),
         ({"position": ["low", "high"]}, "position holds something that is not a number"),

@@ -18,8 +18,6 @@ class Mixture:
     variance: Floats
     # The shrinkage factor within each component.
     factor: Floats
-    pool_mean: Floats
-    pool_variance: Floats
     # The distance from the pool's mean, in its own SDs: the two are correlated.
     z_above_pool: Floats
 
@@ -47,11 +45,6 @@ class Mixture:
 
     def _probability(self, z: Floats) -> Floats:
         return np.minimum(dot(self.weight, special.ndtr(z)), 1)
-
-
-def z_above_pool(distance: Floats, own_variance: Floats, pool_variance: Floats) -> Floats:
-    """Standardise a distance from the pool's mean, given the two parts of its variance. Both can be zero."""
-    return distance / np.sqrt(own_variance + pool_variance + 1e-300)
 
 
 def _lower_bound(weight: Floats, mean: Floats, precision: Floats, tail: float) -> Floats:

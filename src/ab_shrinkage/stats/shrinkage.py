@@ -11,7 +11,7 @@ from ab_shrinkage.stats import heterogeneity
 from ab_shrinkage.stats.arrays import Codes, Columns, Floats, dense_codes
 from ab_shrinkage.stats.methods.base import Estimate, Method, Prior
 from ab_shrinkage.stats.segments import Segments, batches, in_threads
-from ab_shrinkage.stats.targets import Target
+from ab_shrinkage.stats.targets import Target, restore
 
 Priors = Mapping[int, Prior]
 
@@ -56,7 +56,9 @@ def shrunk_effects(segments: Segments, target: Target, method: Method) -> Floats
     residuals = target.residuals(segments)
     for rows, prior in _batches(segments, method, learn_priors(segments, target, method)):
         estimate = method.estimate(residuals.effect[rows], residuals.variance[rows], prior)
-        effect[rows] = target.take(rows).restored(estimate, segments.effect[rows], segments.variance[rows]).effect
+        effect[rows] = restore(
+            estimate, target.take(rows), segments.effect[rows], segments.variance[rows]
+        ).estimate.effect
     return effect
 
 
@@ -73,11 +75,10 @@ def _shrink_batch(
     rows, target = batch.rows, all_targets.take(batch.rows)
     effect, variance = segments.effect[rows], segments.variance[rows]
     residual, noise = residuals.effect[rows], residuals.variance[rows]
-    of_residuals = method.estimate(residual, noise, batch.prior)
-    estimate = target.restored(of_residuals, effect, variance)
+    estimate, target_effect = restore(method.estimate(residual, noise, batch.prior), target, effect, variance)
     by_segment = {
         **_segment_columns(estimate, confidence),
-        "target_effect": target.effect(of_residuals.pool.pooled_effect),
+        "target_effect": target_effect,
         "is_outlier": heterogeneity.outliers(residual, noise, confidence).astype(float),
     }
     by_pool = {

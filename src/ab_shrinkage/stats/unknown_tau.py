@@ -6,7 +6,7 @@ import numpy as np
 
 from ab_shrinkage.stats.arrays import Floats, log_total, normalised
 from ab_shrinkage.stats.heterogeneity import cochran, restricted_log_likelihood
-from ab_shrinkage.stats.mixture import Mixture, z_above_pool
+from ab_shrinkage.stats.mixture import Mixture
 
 _NODES = 16
 # Nodes are moved to where the log posterior is within this much of its top.
@@ -32,9 +32,7 @@ def posterior(effect: Floats, variance: Floats) -> Mixture:
         mean=mean + above_pool,
         variance=own_variance + pull**2 * mean_variance,
         factor=factor,
-        pool_mean=mean,
-        pool_variance=mean_variance,
-        z_above_pool=z_above_pool(above_pool, own_variance, factor**2 * mean_variance),
+        z_above_pool=above_pool / np.sqrt(own_variance + factor**2 * mean_variance),
     )
 
 

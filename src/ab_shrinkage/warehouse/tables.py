@@ -1,5 +1,6 @@
 """One function for each dbt Python model, from Arrow tables to an Arrow table."""
 
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,8 +99,9 @@ def backtest(estimates: pa.Table, settings: Settings) -> pa.Table:
 
 def _tendency_columns(target: targets.Target) -> Columns:
     unknown = np.full_like(target.scale, np.nan)
-    tendency = target.tendency or targets.Tendency(unknown, unknown, unknown)
-    return {f"tendency_{name}": values for name, values in vars(tendency).items()}
+    return {
+        f"tendency_{field.name}": getattr(target.tendency, field.name, unknown) for field in fields(targets.Tendency)
+    }
 
 
 def _metrics_by_code(estimates: pa.Table, rows: Codes, segments: Segments) -> dict[int, _Metric]:

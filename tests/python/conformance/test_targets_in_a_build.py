@@ -43,16 +43,20 @@ def counts():
         return arms(experiment, metric, "stage", STAGES.segment, STAGES.units, control, variant, variance)
 
     rate, multiplier = STAGES.rate, np.array(list(MULTIPLIERS.values()))
+    dipping = arms("dips", "net", "stage", ["(missing)"], 20, np.array([-0.01]), np.array([0.02]), 0.05)
     broken = platforms("broken", "spend", [0, -30, 30])
     return pd.concat(
         [
             stages("percent", "buys", rate, 1.2 * rate),
             stages("points", "visits", rate, rate + 0.02),
             stages("points_as_lifts", "lift", rate, rate + 0.01),
+            stages("dips", "net", rate, 1.2 * rate, variance=0.05),
+            dipping,
             stages("signed", "profit", rate - 0.02, 1.2 * rate - 0.02, variance=0.05),
             *(platforms(name, "spend", topline * multiplier) for name, topline in TOPLINES.items()),
             *(platforms(name, "time", topline + np.array([0, 1.5, -1.5])) for name, topline in TOPLINES.items()),
             platforms("running", "spend", [5, -5, 15]),
+            platforms("small", "spend", [5, 5, 5]).assign(units=30),
             broken.assign(units=np.where(broken.arm == "control", 10_000, 5_000)),
         ]
     )
@@ -78,7 +82,8 @@ def orders():
 
 
 def build(project, **settings):
-    plan = pd.DataFrame({"experiment_id": "running", "arm": ["control", "variant"], "started_at": "2026-01-01"})
+    plan = pd.DataFrame({"experiment_id": ["running", "small"], "started_at": "2026-01-01"})
+    plan = plan.merge(pd.Series(["control", "variant"], name="arm"), how="cross")
     project.load(counts=counts(), effects=effects(), orders=orders(), plan=plan)
     return project.build(INPUTS, plan=raw("plan"), **settings)
 
@@ -97,6 +102,13 @@ def test_targets_follow_a_percentage_and_stay_flat_for_a_constant_gain(built):
 def test_a_constant_gain_is_a_larger_lift_where_the_baseline_is_low(built):
     rows = built.table("segments", experiment_id="points_as_lifts")
     assert_allclose(rows.target_effect, rows.raw_effect, rtol=0.1)
+    # Lifts are weighted by baselines, which are themselves shrunk a little.
+    assert built.row("pools", experiment_id="points_as_lifts").pooled_effect == pytest.approx(0.01 / 0.048, rel=1e-3)
+
+
+def test_a_thin_arm_that_dips_below_zero_does_not_make_a_metric_signed(built):
+    loyal = built.row("segments", experiment_id="dips", segment="d")
+    assert loyal.target_effect == pytest.approx(loyal.raw_effect, rel=0.05)
 
 
 def test_a_signed_metric_has_no_baseline(built):
@@ -106,7 +118,7 @@ def test_a_signed_metric_has_no_baseline(built):
 @pytest.mark.parametrize("experiment", ["percent", "points", "orders"])
 def test_the_pooled_effect_is_on_the_footing_of_the_topline(built, experiment):
     pool, topline = (built.row(table, experiment_id=experiment) for table in ("pools", "experiments"))
-    assert pool.pooled_effect == pytest.approx(topline.raw_effect, rel=0.02)
+    assert pool.pooled_effect == pytest.approx(topline.raw_effect, rel=1e-9)
 
 
 def test_positions_order_the_segments_as_they_do_in_a_notebook(built):
@@ -128,10 +140,12 @@ def test_only_trusted_and_finished_tests_teach_a_tendency(built):
     assert_allclose(built.table("tendencies", metric="spend").multiplier, list(MULTIPLIERS.values()), atol=0.005)
 
 
-def test_a_test_that_goes_against_its_history_keeps_its_own_result(built):
-    rows = built.table("segments", experiment_id="running").set_index("segment")
-    assert rows.target_effect.iOS > rows.target_effect.Android > rows.target_effect.web
-    assert_allclose(rows.shrunk_effect, rows.raw_effect, atol=0.05)
+def test_a_small_test_leans_on_history_and_one_that_goes_against_it_does_not(built):
+    small, contrary = (
+        built.table("segments", experiment_id=name).set_index("segment") for name in ("small", "running")
+    )
+    assert small.shrunk_effect.iOS > small.shrunk_effect.Android + 0.5 > small.shrunk_effect.web + 1
+    assert_allclose(contrary.shrunk_effect, contrary.raw_effect, atol=0.05)
 
 
 def test_toward_mean_is_the_textbook_recipe(built, new_project):

@@ -113,6 +113,7 @@ class SparkConnect:
 _SMALL_SPARK = {
     "spark.master": "local[2]",
     "spark.driver.memory": "2g",
+    "spark.buffer.pageSize": "1m",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
     "spark.ui.enabled": "false",

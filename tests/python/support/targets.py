@@ -70,27 +70,28 @@ def baselines(project, random, pools=1500, **settings):
     return _baseline_figures(project, designs, **settings)
 
 
-def worse_than_raw(project, random, pools=1000):
-    """The hardest kinds of design that a search of 1,080 found. Each test has its own dimension, and so no history."""
+def hard_cases(project, random, pools=1000):
+    """Where shrinking does worst, and a test of no effect. Each test has its own dimension, and so no history."""
 
     def design(name, rates, lifts, units):
-        shares = np.arange(1, len(rates) + 1) ** -1.3
-        rows = two_arms(random, name, np.tile(rates, (pools, 1)), rates * lifts, units * shares / shares.sum())
+        rows = two_arms(random, name, np.tile(rates, (pools, 1)), np.multiply(rates, lifts), units)
         return rows.assign(dimension=rows.experiment_id)
 
-    rising = np.geomspace(0.01, 0.3, 30)
+    def long_tail(segments, units):
+        shares = np.arange(1, segments + 1) ** -1.3
+        return units * shares / shares.sum()
+
+    lifecycle = np.array(LIFECYCLE_SHARES)
     designs = [
-        design("two segments", np.full(2, 0.05), np.array([-0.15, 0.03]), 3e4),
-        design("the smallest breaks", np.full(30, 0.05), np.append(np.full(29, 0.03), -0.3), 2e7),
-        design("the lowest breaks", np.geomspace(0.01, 0.3, 8), np.append(-0.15, np.full(7, 0.03)), 1e6),
-        design("gains fall as baselines rise", rising, 0.0003 * rising**-1.7, 2e7),
+        design("two segments", [0.05, 0.05], [-0.15, 0.03], long_tail(2, 3e4)),
+        design("the smallest breaks", [0.05] * 30, [0.03] * 29 + [-0.3], long_tail(30, 2e7)),
+        design("only the loyal gain", LIFECYCLE_RATES, [0, 0, 0, 0.08], 1e5 * lifecycle),
+        design("lifts fall with loyalty", LIFECYCLE_RATES, [0.2, 0.1, 0.04, 0], 1e6 * lifecycle),
+        design("no effect", LIFECYCLE_RATES, 0, 1e5 * lifecycle),
     ]
-    return pd.DataFrame(
-        {
-            method: _baseline_figures(project, designs, method=method).error
-            for method in ("moments", "reml", "portfolio")
-        }
-    )
+    settings = {"moments": {}, "one mean": {"toward": "mean"}, "portfolio": {"method": "portfolio"}}
+    figures = {name: _baseline_figures(project, designs, **chosen) for name, chosen in settings.items()}
+    return pd.concat(figures).drop(columns="sum_over_topline")
 
 
 def _against_one_mean(project, truth, method):
@@ -139,6 +140,24 @@ def history(project, random, tests=60, programmes=25):
         for name, values in programme().items()
     )
     return _against_one_mean(project, truth, "portfolio")
+
+
+def broken_habit(project, random, tests=40, programmes=30):
+    """Three tests in four cost one small segment 15%. Score that segment in the others, which do nothing."""
+    rate, is_live = np.full((tests, 4), 0.05), np.arange(tests)[:, None] % 4 > 0
+    arms = pd.concat(
+        two_arms(
+            random,
+            str(repeat),
+            rate,
+            rate * is_live * (random.normal(0, 0.04, (tests, 1)) + np.array([0, 0, 0, -0.15])),
+            2e5 * np.array([0.35, 0.3, 0.3, 0.05]),
+        )
+        for repeat in range(programmes)
+    )
+    built = project.load(simulated=arms).build(SUMMARIES, method="portfolio")
+    rows = scored(built.table("segments"), arms[arms.arm == "control"]).query("segment == '3' and truth == 0")
+    return pd.Series({"coverage": rows.coverage.mean(), "error": rows.error.mean() / rows.raw_error.mean()})
 
 
 def _beside_other_half(rows, keys):

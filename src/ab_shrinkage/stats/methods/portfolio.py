@@ -10,7 +10,7 @@ import numpy as np
 
 from ab_shrinkage.stats.arrays import Floats, dense_codes, dot, normalised, total
 from ab_shrinkage.stats.methods.base import Estimate, Method, PoolFit, Prior, Spreads
-from ab_shrinkage.stats.mixture import Mixture, z_above_pool
+from ab_shrinkage.stats.mixture import Mixture
 from ab_shrinkage.stats.segments import Segments, batches
 from ab_shrinkage.stats.unknown_tau import fade
 
@@ -119,9 +119,7 @@ class Portfolio(Method):
                 mean=pooled + centre + above_pool,
                 variance=own_variance + (1 - factor) ** 2 * centre_variance,
                 factor=factor,
-                pool_mean=pooled + centre,
-                pool_variance=centre_variance,
-                z_above_pool=z_above_pool(above_pool, own_variance, factor**2 * centre_variance),
+                z_above_pool=above_pool / np.sqrt(own_variance + factor**2 * centre_variance + _TINY),
             )
         )
         fit = PoolFit(pooled, np.sqrt(pooled_variance), (tau.sd @ node.sum(axis=1)) ** 2)
@@ -174,8 +172,6 @@ def _merged_tails(full: Mixture) -> Mixture:
         mean=mean,
         variance=merged(full.variance, (full.mean[1:] - mean[-len(share) :, None]) ** 2),
         factor=merged(full.factor),
-        pool_mean=merged(full.pool_mean),
-        pool_variance=merged(full.pool_variance),
         z_above_pool=merged(full.z_above_pool),
     )
 

@@ -6,9 +6,10 @@ those before it have left unexplained, so nothing is counted twice.
 
 from ab_shrinkage.stats.segments import Segments
 from ab_shrinkage.stats.targets import baselines, history, margins, order
+from ab_shrinkage.stats.targets.restore import restore
 from ab_shrinkage.stats.targets.target import Target, Tendency
 
-__all__ = ["Target", "Tendency", "find"]
+__all__ = ["Target", "Tendency", "find", "restore"]
 
 
 def find(segments: Segments, *, learns: bool) -> Target:

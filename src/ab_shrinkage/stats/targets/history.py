@@ -1,79 +1,36 @@
 """What a segment did in the metric's other experiments.
 
-A segment's distance from its pool's mean is regressed on that mean and a constant. Both coefficients are shrunk toward
-zero, by how much the dimension's segments prove to differ in them. Trusted, finished experiments teach, and none
-teaches itself.
+A segment's distance from its pool's mean is regressed on that mean and a constant. Trusted, finished experiments teach,
+and none teaches itself. A test need not follow the history, and the data weigh whether it does.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ab_shrinkage.stats.arrays import Codes, Floats, dense_codes, group_mean, group_sum
+from ab_shrinkage.stats.arrays import Codes, Floats, dense_codes, group_any, group_mean, group_sum
 from ab_shrinkage.stats.methods.moments import ragged_between_variance
-from ab_shrinkage.stats.segments import Lineage, Segments
+from ab_shrinkage.stats.segments import Lineage, Rows, Segments
+from ab_shrinkage.stats.targets import choice
+from ab_shrinkage.stats.targets.ridge import Line, Sums, likeliest_priors
 from ab_shrinkage.stats.targets.target import Target, Tendency
 
 _FEWEST_TESTS = 3
-# At first the tendencies themselves pass for noise. Each round takes more of them out.
-_ROUNDS = 3
-# The SDs that slopes may have. For offsets, these are multiples of the typical distance from the pool's mean.
-_SDS = np.append(0, 2.0 ** np.arange(-4, 2))
-# Half of the prior is on no tendency at all.
-_LOG_PRIOR = np.where(_SDS == 0, 0, -np.log(_SDS.size - 1))
+_REFINEMENTS = 2
+# That a test follows the history, and that it does not.
+_PRIOR = np.array([0.75, 0.25])[:, None]
+_MOST_LEVERAGE = 0.9
+# In standard deviations. One broken test should not make every tendency look unsteady.
+_WILDEST_MISS = 4
 
 
-class _Sums(NamedTuple):
-    """The weighted sums of a regression of the distance on the pool's mean."""
+@dataclass(frozen=True)
+class _History(Rows):
+    """The rows of the dimensions that enough tests teach."""
 
-    weight: Floats
-    mean: Floats
-    mean_squared: Floats
-    distance: Floats
-    distance_by_mean: Floats
-
-    def totals(self, group: Codes) -> "_Sums":
-        return _Sums(*(np.bincount(group, values).astype(float) for values in self))
-
-    def take(self, rows: Codes) -> "_Sums":
-        return _Sums(*(values[rows] for values in self))
-
-
-class _Line(NamedTuple):
-    """A posterior: in a pool whose mean is m, the segment lies offset + slope * m from it."""
-
-    offset: Floats
-    slope: Floats
-    offset_variance: Floats
-    slope_variance: Floats
-    covariance: Floats
-    # Against having no tendency.
-    log_evidence: Floats
-
-    @classmethod
-    def of(cls, sums: _Sums, offset_prior: Floats, slope_prior: Floats | float) -> "_Line":
-        """Fit a ridge regression, given the prior variance of each coefficient. Either may be zero."""
-        on_offset, on_slope = 1 + offset_prior * sums.weight, 1 + slope_prior * sums.mean_squared
-        both = offset_prior * slope_prior
-        # It is at least this, but for rounding.
-        determinant = np.maximum(on_offset * on_slope - both * sums.mean**2, on_offset + on_slope - 1)
-        offset_variance, slope_variance = offset_prior * on_slope / determinant, slope_prior * on_offset / determinant
-        covariance = -both * sums.mean / determinant
-        offset = offset_variance * sums.distance + covariance * sums.distance_by_mean
-        slope = covariance * sums.distance + slope_variance * sums.distance_by_mean
-        log_evidence = (offset * sums.distance + slope * sums.distance_by_mean - np.log(determinant)) / 2
-        return cls(offset, slope, offset_variance, slope_variance, covariance, log_evidence)
-
-    def at(self, mean: Floats) -> tuple[Floats, Floats]:
-        """Return the shift and its variance."""
-        variance = self.offset_variance + mean * (2 * self.covariance + mean * self.slope_variance)
-        return self.offset + self.slope * mean, np.maximum(variance, 0)
-
-
-class _Codes(NamedTuple):
-    """Each row's place in the history."""
-
+    effect: Floats
+    variance: Floats
     pool: Codes
     # A metric's dimension, one segment of that, and one experiment of that segment.
     family: Codes
@@ -83,81 +40,138 @@ class _Codes(NamedTuple):
     credit: Floats
 
 
+class _Fit(NamedTuple):
+    """For each row: the line from other tests, and what it predicts here."""
+
+    line: Line
+    shift: Floats
+    doubt: Floats
+    # The shift rests on the pool's mean, which has this variance.
+    mean_variance: Floats
+
+
 def with_tendencies(target: Target, segments: Segments) -> Target:
     if segments.lineage is None:
         return target
-    rows, codes = _with_history(segments, segments.lineage)
+    rows, history = _history(target.residuals(segments), segments.lineage)
     if not rows.size:
         return target
-    left = target.residuals(segments)
-    shift, doubt, line = _fit(left.effect[rows], left.variance[rows], codes)
-    readable = np.full((3, segments.effect.size), np.nan)
-    readable[:, rows] = _against_topline(line, target.take(rows), codes)
-    return replace(target.shifted(rows, shift, doubt), tendency=Tendency(*readable))
+    fit, of_every_test = _fit(history)
+    fit = fit._replace(doubt=fit.doubt + _unsteadiness(fit, history) * fit.shift**2)
+    follows = _chance_of_following(fit, history)
+    shift = follows * fit.shift
+    doubt = follows * fit.doubt + follows * (1 - follows) * fit.shift**2
+    # The method allows for the error in the pool's mean once. A segment with a slope has that error more than once.
+    unallowed = (1 + follows * fit.line.slope) ** 2 * fit.mean_variance - fit.mean_variance
+    leverage = np.clip(unallowed / (history.variance + doubt), 0, _MOST_LEVERAGE)
+
+    columns = np.full((len(fields(Tendency)), segments.effect.size), np.nan)
+    columns[:, rows] = _tendency_columns(of_every_test, target.take(rows), history)
+    return replace(target.shifted(rows, shift, doubt, leverage), tendency=Tendency(*columns))
 
 
-def _with_history(segments: Segments, lineage: Lineage) -> tuple[Codes, _Codes]:
-    """Return the rows of the dimensions that enough tests teach, and their codes."""
+def _history(segments: Segments, lineage: Lineage) -> tuple[Codes, _History]:
     has_pool = np.bincount(segments.pool)[segments.pool] > 1
     teaches = (has_pool & segments.trusted & lineage.is_finished).astype(float)
     family = segments.family()
     segment = dense_codes(family, lineage.label)
     test = dense_codes(segment, lineage.experiment)
     credit = teaches / np.maximum(group_sum(teaches, test), 1)
-    is_repeated = np.round(group_sum(credit, segment)) >= _FEWEST_TESTS
-    rows = np.flatnonzero(has_pool & (group_sum(is_repeated.astype(float), family) > 0))
-    return rows, _Codes(segments.pool[rows], family[rows], segment[rows], test[rows], credit[rows])
+    rows = np.flatnonzero(has_pool & group_any(np.round(group_sum(credit, segment)) >= _FEWEST_TESTS, family))
+    everything = _History(segments.effect, segments.variance, segments.pool, family, segment, test, credit)
+    return rows, everything.take(rows)
 
 
-def _fit(effect: Floats, variance: Floats, codes: _Codes) -> tuple[Floats, Floats, _Line]:
-    """Return each row's shift and doubt from other tests, and its segment's line from all of them."""
-    shift = doubt = offset = slope = np.zeros_like(effect)
-    for done in range(_ROUNDS):
-        noise = variance + ragged_between_variance(effect - shift, variance + doubt, codes.pool)
-        mean = _pool_mean(effect, noise + doubt, offset, slope, codes.pool)
-        weight, distance = codes.credit / noise, effect - mean
-        terms = _Sums(weight, weight * mean, weight * mean**2, weight * distance, weight * distance * mean)
-        by_segment = terms.totals(codes.segment)
-        typical_distance = np.sqrt(group_mean(distance**2, 1 / noise, codes.family))
-        # The first round is open to any tendency. Otherwise a strong one in a few tests would hide itself as noise.
-        priors = _likeliest_priors(by_segment, typical_distance, codes) if done else (typical_distance**2, np.ones(1))
-        every_test, own_test = by_segment.take(codes.segment), terms.totals(codes.test).take(codes.test)
-        line = _Line.of(_Sums(*np.subtract(every_test, own_test)), *priors)
-        offset, slope = line.offset, line.slope
-        shift, doubt = line.at(_pool_mean(effect, noise + doubt, offset, slope, codes.pool))
-    return shift, doubt, _Line.of(every_test, *priors)
+def _fit(history: _History) -> tuple[_Fit, Line]:
+    """Return each row's fit from other tests, and its segment's line from all of them.
+
+    At first the tendencies themselves pass for noise, and a strong one in a few tests would hide itself. So the first
+    round is open to any tendency, and the later ones ask how large they prove to be.
+    """
+    zeros = np.zeros_like(history.effect)
+    fit, of_every_test = _next_fit(_Fit(Line(*[zeros] * len(Line._fields)), zeros, zeros, zeros), history, is_open=True)
+    for _ in range(_REFINEMENTS):
+        fit, of_every_test = _next_fit(fit, history, is_open=False)
+    return fit, of_every_test
 
 
-def _against_topline(line: _Line, target: Target, codes: _Codes) -> tuple[Floats, Floats, Floats]:
-    """Restate a line, with the baseline's scale, as a `Tendency`. Each is an average over the tests that teach."""
-    slope, offset = target.scale * (1 + line.slope), target.scale * line.offset
-    multiplier = slope / group_sum(target.share * slope, codes.pool)
-    extra = offset - multiplier * group_sum(target.share * offset, codes.pool)
-    credit = group_sum(codes.credit, codes.segment)
-    credit[credit == 0] = np.nan
-    return (
-        np.round(credit),
-        group_sum(codes.credit * multiplier, codes.segment) / credit,
-        group_sum(codes.credit * extra, codes.segment) / credit,
-    )
+def _next_fit(last: _Fit, history: _History, *, is_open: bool) -> tuple[_Fit, Line]:
+    effect, variance = history.effect, history.variance
+    noise = variance + ragged_between_variance(effect - last.shift, variance + last.doubt, history.pool)
+    mean, _ = _pool_mean(last.line, noise + last.doubt, history)
+    terms = Sums.of(mean, distance=effect - mean, weight=history.credit / noise)
+    by_segment, own_test = terms.totals(history.segment), terms.totals(history.test).take(history.test)
+
+    typical_distance = np.sqrt(group_mean((effect - mean) ** 2, 1 / noise, history.family))
+    priors = (typical_distance**2, np.ones(1)) if is_open else _priors(by_segment, typical_distance, history)
+    every_test = by_segment.take(history.segment)
+    line = Line.of(Sums(*np.subtract(every_test, own_test)), *priors)
+    mean, mean_variance = _pool_mean(line, noise + last.doubt, history)
+    return _Fit(line, *line.at(mean), mean_variance), Line.of(every_test, *priors)
 
 
-def _pool_mean(effect: Floats, variance: Floats, offset: Floats, slope: Floats, pool: Codes) -> Floats:
-    weight = (1 + slope) / variance
-    return group_sum(weight * (effect - offset), pool) / group_sum(weight * (1 + slope), pool)
+def _pool_mean(line: Line, variance: Floats, history: _History) -> tuple[Floats, Floats]:
+    """Return the pool's mean if its segments follow their lines, and the variance of that."""
+    weight = (1 + line.slope) / variance
+    precision = group_sum(weight * (1 + line.slope), history.pool)
+    return group_sum(weight * (history.effect - line.offset), history.pool) / precision, 1 / precision
 
 
-def _likeliest_priors(by_segment: _Sums, typical_distance: Floats, codes: _Codes) -> tuple[Floats, Floats]:
+def _priors(by_segment: Sums, typical_distance: Floats, history: _History) -> tuple[Floats, Floats]:
     """Return, for each row, the variances of offsets and of slopes that suit its dimension best."""
-    segment, first_row = np.unique(codes.segment, return_index=True)
+    segment, first_row = np.unique(history.segment, return_index=True)
     # One test cannot tell a tendency from a difference of its own.
-    is_repeated = np.round(np.bincount(codes.segment, codes.credit)[segment]) > 1
-    sums, first_row = by_segment.take(segment[is_repeated]), first_row[is_repeated]
-    family, unit = codes.family[first_row], typical_distance[first_row]
-    log_evidence = [
-        [np.bincount(family, _Line.of(sums, (offset_sd * unit) ** 2, slope_sd**2).log_evidence) for slope_sd in _SDS]
-        for offset_sd in _SDS
+    is_repeated = np.round(np.bincount(history.segment, history.credit)[segment]) > 1
+    segment, first_row = segment[is_repeated], first_row[is_repeated]
+    offset_sd, slope_sd = likeliest_priors(
+        by_segment.take(segment), typical_distance[first_row], history.family[first_row]
+    )
+    return (offset_sd[history.family] * typical_distance) ** 2, slope_sd[history.family] ** 2
+
+
+def _unsteadiness(fit: _Fit, history: _History) -> Floats:
+    """Return how much a tendency's strength varies between a dimension's tests, as a variance of the shift's multiple.
+
+    Where it varies, the larger shifts miss by more. So this is the slope of the squared miss on the squared shift.
+    """
+    noise, size = history.variance + fit.doubt, fit.shift**2
+    left = history.effect - fit.shift
+    miss = (left - group_mean(left, 1 / (noise + size), history.pool)) ** 2
+    excess = np.minimum(miss, _WILDEST_MISS**2 * (noise + size)) - noise
+    weight = history.credit / (noise + size) ** 2
+    centred = size - group_mean(size, weight, history.family)
+    covariance, spread = (group_sum(weight * centred * values, history.family) for values in (excess, centred))
+    return np.clip(np.divide(covariance, spread, out=np.zeros_like(spread), where=spread > 0), 0, 1)
+
+
+def _chance_of_following(fit: _Fit, history: _History) -> Floats:
+    pool = dense_codes(history.pool)
+    first_row = np.unique(pool, return_index=True)[1]
+    effect, variance = history.effect, history.variance
+    # Either way the pool's mean is free, and following the history stretches it by each segment's slope.
+    stretch = np.where(np.abs(1 + fit.line.slope) < 1e-3, 1e-3, 1 + fit.line.slope)
+    accounts = [
+        choice.Account(effect - fit.line.offset, variance + fit.doubt, stretch),
+        choice.Account(effect, variance, np.ones_like(effect)),
     ]
-    log_posterior = np.array(log_evidence) + np.add.outer(_LOG_PRIOR, _LOG_PRIOR)[..., None]
-    for_offset, for_slope = np.divmod(log_posterior.reshape(_SDS.size**2, -1).argmax(axis=0)[codes.family], _SDS.size)
-    return (_SDS[for_offset] * typical_distance) ** 2, _SDS[for_slope] ** 2
+    teaches = group_any(history.credit > 0, pool)[first_row].astype(float)
+    follows, _ = choice.probabilities(choice.log_evidence(accounts, pool), _PRIOR, history.family[first_row], teaches)
+    chance: Floats = follows[pool]
+    return chance
+
+
+def _tendency_columns(line: Line, target: Target, history: _History) -> list[Floats]:
+    """Restate a line, with the baseline's scale, as the fields of a `Tendency`. They are averages over its tests."""
+    slope, offset = target.scale * (1 + line.slope), target.scale * line.offset
+    topline_slope = group_sum(target.share * slope, history.pool)
+    multiplier = slope / topline_slope
+    extra = offset - multiplier * group_sum(target.share * offset, history.pool)
+    multiplier_se = np.sqrt(target.scale**2 * line.slope_variance + target.scale_variance) / np.abs(topline_slope)
+    extra_se = target.scale * np.sqrt(line.offset_variance)
+    credit = group_sum(history.credit, history.segment)
+    credit[credit == 0] = np.nan
+    averages = [
+        group_sum(history.credit * values, history.segment) / credit
+        for values in (multiplier, multiplier_se, extra, extra_se)
+    ]
+    return [np.round(credit), *averages]

@@ -37,12 +37,13 @@ class _Accounts(NamedTuple):
 def with_neighbours(target: Target, segments: Segments, *, learns: bool) -> Target:
     if segments.position is None:
         return target
-    is_placed = np.isfinite(segments.position)
+    position = _without_ties(segments.position, segments.pool)
+    is_placed = ~np.isnan(position)
     rows = np.flatnonzero(group_sum(is_placed.astype(float), segments.pool) >= _FEWEST_POSITIONS)
     if not rows.size:
         return target
     # Segments with no position sort last.
-    rows = rows[np.lexsort((segments.position[rows], segments.pool[rows]))]
+    rows = rows[np.lexsort((position[rows], segments.pool[rows]))]
     left = target.residuals(segments)
     pool = dense_codes(segments.pool[rows])
     accounts = _all_accounts(left.effect[rows], left.variance[rows], is_placed[rows], pool)
@@ -54,6 +55,15 @@ def with_neighbours(target: Target, segments: Segments, *, learns: bool) -> Targ
     by_shape = np.array(of_shapes)[:, pool]
     shift, square = (by_shape * accounts.shift).sum(axis=0), (by_shape * accounts.square).sum(axis=0)
     return target.shifted(rows, shift, doubt=np.maximum(square - shift**2, 0))
+
+
+def _without_ties(position: Floats, pool: Codes) -> Floats:
+    """Segments that share a position have no order among them, and so no place."""
+    rows = np.flatnonzero(~np.isnan(position))
+    place = dense_codes(pool[rows], np.unique(position[rows], return_inverse=True)[1])
+    untied = position.copy()
+    untied[rows[np.bincount(place)[place] > 1]] = np.nan
+    return untied
 
 
 def _all_accounts(effect: Floats, variance: Floats, is_placed: Flags, pool: Codes) -> _Accounts:
