@@ -97,7 +97,7 @@ models:
       - *dimension
       - {name: segments, data_type: bigint, description: "How many segments were shrunk together."}
       - {name: segments_left_out, data_type: bigint, description: "How many more had no effect to shrink. Their own status says why."}
-      - {name: pooled_effect, data_type: *double, description: "The segments' average effect. Where they have targets of their own, it is what they add up to: the topline. Otherwise precise ones count more."}
+      - {name: pooled_effect, data_type: *double, description: "The segments' average effect. Where they have targets of their own, it is their topline. Otherwise precise ones count more."}
       - {name: pooled_se, data_type: *double, description: "How far chance typically moves the pooled effect."}
       - *q
       - *q_df

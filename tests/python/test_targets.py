@@ -45,11 +45,12 @@ def test_results_are_in_range(method, given):
 
 @every_method
 @given(segments)
-def test_with_baselines_the_shrunk_effects_add_up_to_the_topline(method, given):
+def test_with_baselines_the_shrunk_effects_add_up_to_about_the_topline(method, given):
     effect, se, _, _, units = given
     rows, pools = ab_shrinkage.shrink(effect, se, baseline=np.arange(len(effect)), units=units, method=method)
-    totals = np.average(rows.shrunk_effect, weights=units), pools.pooled_effect.item()
-    assert_allclose(totals, np.average(effect, weights=units), atol=1e-6)
+    topline = np.average(effect, weights=units)
+    assert abs(np.average(rows.shrunk_effect, weights=units) - topline) <= 0.05 * abs(topline) + 1e-6
+    assert pools.pooled_effect.item() == pytest.approx(topline, abs=1e-9)
     assert pools.pooled_se.item() == pytest.approx(np.linalg.norm(units * se) / units.sum())
 
 
@@ -100,7 +101,9 @@ def test_a_shape_predicts_each_segment_as_the_dense_normal_formulas_do(shape):
     for at, pool in np.ndindex(2, 2):
         place, correlation = np.flatnonzero(is_placed[pool]), np.eye(7)
         line = (place - place.mean()) / place.std()
-        among = np.outer(line, line) if shape == "line" else np.exp(-abs(place[:, None] - place) / reach[pool])
+        among = np.exp(-abs(place[:, None] - place) / reach[pool])
+        if shape == "line":
+            among = np.outer(line, line) + 0.05 * np.eye(place.size)
         correlation[np.ix_(place, place)] = among
         precision = np.linalg.inv(spreads[at] ** 2 * correlation + np.diag(variance[pool]))
         distance = effect[pool] - precision.sum(0) @ effect[pool] / precision.sum()

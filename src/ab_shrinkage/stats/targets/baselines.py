@@ -40,9 +40,12 @@ def from_arms(arms: Arms, pool: Codes, is_rate: Flags, is_relative: Flags) -> Ba
         is_clearly_positive = (pool_mean > 0) & (group_sum(size, pool) > _CLEARLY**2 * unit_variance)
         has_baseline = is_clearly_positive & (unit_variance > 0) & ~group_any(is_negative.any(axis=0), pool)
         (control_mean, _), (control_size, _) = arms.mean / pool_mean, arms.size
+        # Chance alone can take Q this far above its mean, and only a spread beyond that counts.
+        by_chance = 1 + 2 * np.sqrt(2 / (np.bincount(pool)[pool] - 1))
+        control_noise = by_chance * unit_variance / control_size
         between = np.zeros(pool.size)
         between[has_baseline] = ragged_between_variance(
-            control_mean[has_baseline], (unit_variance / control_size)[has_baseline], pool[has_baseline]
+            control_mean[has_baseline], control_noise[has_baseline], pool[has_baseline]
         )
         noise = unit_variance / size
         # Controls that do not differ leave nothing to scale by.

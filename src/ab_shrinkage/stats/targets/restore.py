@@ -13,6 +13,8 @@ from ab_shrinkage.stats.targets.target import Target
 
 # Less than this is rounding, in a share or a factor.
 _ROUNDING = 1e-12
+# How far an anchored centre may stay from where the topline would put it. The method's is often the more precise.
+_LEEWAY = 0.05
 
 
 class Restored(NamedTuple):
@@ -34,13 +36,13 @@ def restore(of_residuals: Estimate, target: Target, effect: Floats, variance: Fl
         return Restored(of_residuals, np.broadcast_to(centre, effect.shape))
 
     batch = _Batch(effect, variance, target)
-    topline, topline_variance = _topline(batch)
+    point, centre_moved = _as_effects(_as_one_component(of_residuals), batch)
+    topline, topline_variance = _topline(batch, point.mean[0])
     pool = PoolFit(
         np.where(is_plain, centre, topline),
         np.where(is_plain, of_residuals.pool.pooled_se, np.sqrt(topline_variance)),
         of_residuals.pool.tau2,
     )
-    point, centre_moved = _as_effects(_as_one_component(of_residuals), batch)
 
     def posterior() -> Mixture:
         mixture, _ = _as_effects(of_residuals.posterior(), batch)
@@ -69,19 +71,21 @@ def _as_effects(residuals: Mixture, batch: _Batch) -> tuple[Mixture, Floats]:
     # How far an effect moves with the pool's centre.
     pull = target.scale * (1 - factor)
     shortfall = total(target.share * (effect - dot(residuals.weight, mean)))
-    total_pull = total(target.share * dot(residuals.weight, pull))
-    centre_moved = np.where(target.is_anchored[0], shortfall / np.maximum(total_pull, _ROUNDING), 0)
+    to_topline = shortfall / np.maximum(total(target.share * dot(residuals.weight, pull)), _ROUNDING)
+    leeway = _LEEWAY * np.abs(dot(target.share, effect))
+    centre_moved = np.where(target.is_anchored[0], to_topline - np.clip(to_topline, -leeway, leeway), 0)
     # The two centres disagree by this much, so the range allows for it.
     moved = pull * centre_moved
     effects = replace(residuals, mean=mean + moved, variance=from_target + from_method + moved**2, factor=factor)
     return effects, centre_moved
 
 
-def _topline(batch: _Batch) -> tuple[Floats, Floats]:
-    """Return what the segments' raw effects add up to, and its variance."""
+def _topline(batch: _Batch, shrunk: Floats) -> tuple[Floats, Floats]:
+    """Return what the segments' effects add up to, and its variance."""
     effect, variance, target = batch
     # expit turns a log ratio into the variant's part of both arms' total, and those parts add up.
-    variant, control = (dot(target.share, special.expit(side * effect * target.is_relative)) for side in (1, -1))
+    # It would flatten the noisy ratios of thin segments, so it gets the shrunk ones.
+    variant, control = (dot(target.share, special.expit(side * shrunk * target.is_relative)) for side in (1, -1))
     topline = np.where(target.is_relative[0], np.log(variant / control), dot(target.share, effect))
     return topline, dot(target.share**2, variance)
 

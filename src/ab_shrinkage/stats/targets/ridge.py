@@ -8,8 +8,8 @@ from ab_shrinkage.stats.arrays import Codes, Floats
 
 # The SDs that slopes may have. For offsets, these are multiples of a unit.
 _SDS = np.append(0, 2.0 ** np.arange(-4, 2))
-# Half of the prior is on no tendency at all.
-_LOG_PRIOR = np.where(_SDS == 0, 0, -np.log(_SDS.size - 1))
+# Most of the prior is on no tendency at all.
+_LOG_PRIOR = np.log(np.where(_SDS == 0, 0.8, 0.2 / (_SDS.size - 1)))
 
 
 class Sums(NamedTuple):

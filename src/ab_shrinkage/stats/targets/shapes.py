@@ -12,6 +12,10 @@ from scipy.linalg import lapack
 from ab_shrinkage.stats.arrays import Flags, Floats
 
 
+# No real trend is quite straight. Effects scatter around a line with this part of its variance.
+_SCATTER = 0.05
+
+
 class Fit(NamedTuple):
     # With the pool's mean integrated out.
     log_likelihood: Floats
@@ -23,7 +27,7 @@ class Fit(NamedTuple):
 def line(effect: Floats, variance: Floats, is_placed: Flags, spreads: Floats) -> Fit:
     spread_variance = spreads[:, None, None] ** 2
     placed = is_placed.sum(axis=1, keepdims=True)
-    unrelated = spread_variance * ~is_placed
+    unrelated = spread_variance * np.where(is_placed, _SCATTER, 1)
     weight = 1 / (variance + unrelated)
     total_weight = _sums(weight)
     # Scaled so that the slope is the SD of the line's values.

@@ -32,7 +32,7 @@ class Target(Rows):
     doubt: Floats
     # The weight of the segment's own result in its shift, where it helped to fit that.
     leverage: Floats
-    # The pool's centre is put where its shrunk effects add up to the topline.
+    # The pool's centre is moved until its shrunk effects add up to about the topline.
     is_anchored: Flags
     # The effects are log ratios.
     is_relative: Flags
