@@ -7,10 +7,8 @@ that have no place last. Such a segment is unrelated to the rest. Results have t
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ab_shrinkage.stats.arrays import Flags, Floats
-
 
 # No real trend is quite straight. Effects scatter around a line with this part of its variance.
 _SCATTER = 0.05
@@ -52,6 +50,8 @@ def curve(effect: Floats, variance: Floats, is_placed: Flags, spreads: Floats, r
 
     The inverse of its covariance is tridiagonal. No pool is linked to the next, so one LAPACK call solves them all.
     """
+    from scipy.linalg import lapack  # Slow to import, and most builds have no order.
+
     weight, spread_variance = 1 / variance, spreads[:, None, None] ** 2
     has_next = np.arange(1, effect.shape[1] + 1) < is_placed.sum(axis=1, keepdims=True)
     correlation = np.exp(-1 / reach)[:, None] * has_next
