@@ -135,9 +135,8 @@ def _checked(effect: ArrayLike, standard_error: ArrayLike, dimensions: int) -> t
             f"effect has shape {values.shape} and standard_error {errors.shape}. "
             f"Give two {dimensions}-dimensional arrays of one shape."
         )
-    return _within("effect", values, -LARGEST), _within(
-        "standard_error", np.broadcast_to(errors, values.shape), 1 / LARGEST
-    )
+    errors = np.broadcast_to(errors, values.shape)
+    return _within("effect", values, -LARGEST), _within("standard_error", errors, 1 / LARGEST)
 
 
 def _one_each(name: str, given: ArrayLike, segments: int) -> Floats:
