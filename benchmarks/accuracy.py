@@ -28,6 +28,7 @@ def accuracy(new_project):
         "Crossed cells": simulations.crossed,
         "Across experiments": partial(simulations.programme, repeats=100),
         "Backtest": simulations.backtest,
+        "Backtest with baselines": targets.backtest,
         "Daily looks": simulations.daily_looks,
         "A/A tests": simulations.a_a_tests,
         "Declared ramps": ramps.clean_tests,

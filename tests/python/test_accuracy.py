@@ -103,6 +103,12 @@ def test_the_backtest_finds_the_true_error(simulate):
     assert (figures.true - figures.estimated).abs().max() <= 0.08, figures
 
 
+def test_the_backtest_scores_the_targets_that_the_build_uses(simulate):
+    figures = simulate(targets.backtest)
+    assert figures.estimated.auto < 1 < 2 < figures.estimated["mean"], figures
+    assert (figures.estimated / figures.true).between(0.8, 1.2).all(), figures
+
+
 def test_the_sequential_interval_survives_daily_looks(simulate):
     figures = simulate(simulations.daily_looks)
     assert figures.sequential <= 0.05 < 0.2 < figures.raw

@@ -70,6 +70,20 @@ def baselines(project, random, pools=1500, **settings):
     return _baseline_figures(project, designs, **settings)
 
 
+def backtest(project, random, pools=3000):
+    """The backtest counts every segment alike, so the true error here does too."""
+    rates = np.tile(LIFECYCLE_RATES, (pools, 1))
+    arms = two_arms(random, "lifecycle", rates, 0.08 * rates, 1e5 * np.array(LIFECYCLE_SHARES))
+    project.load(simulated=arms)
+    figures = {}
+    for toward in ("auto", "mean"):
+        project.build(SUMMARIES, toward=toward, backtest=True)
+        rows = scored(project.table("segments"), arms[arms.arm == "control"])
+        estimated = project.row("backtest", method="moments").error_vs_raw
+        figures[toward] = {"true": rows.error.mean() / rows.raw_error.mean(), "estimated": estimated}
+    return pd.DataFrame(figures).T
+
+
 def hard_cases(project, random, pools=1000):
     """Where shrinking does worst, and a test of no effect. Each test has its own dimension, and so no history."""
 
