@@ -13,7 +13,7 @@ import sqlglot
 import yaml
 from support import column_reference
 from support.project import PROGRAMS, ROOT, run
-from support.samples import ARTICLE, add_article
+from support.samples import ARTICLE, add_article, article_counts
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -119,9 +119,18 @@ def article(new_project):
     return add_article(new_project()).build(ARTICLE)
 
 
+@pytest.fixture(scope="module")
+def with_history(new_project):
+    """A tendency needs three tests, so the article's first is run again."""
+    project, counts = new_project(), article_counts()
+    again = counts[counts.experiment_id == "A"].assign(experiment_id="C")
+    project.write("seeds/counts.csv", pd.concat([counts, again]).to_csv(index=False))
+    return project.build(ARTICLE, method="portfolio")
+
+
 @pytest.mark.parametrize("query", blocks("sql", "tables"))
-def test_a_dashboard_query(article, query):
-    assert article.engine.query(article, f"use {article.schema}; {query}").num_rows > 0
+def test_a_dashboard_query(with_history, query):
+    assert with_history.engine.query(with_history, f"use {with_history.schema}; {query}").num_rows > 0
 
 
 @pytest.mark.parametrize("command", "".join(blocks("console")).splitlines())

@@ -126,14 +126,26 @@ def test_the_evidence_for_an_account_equals_a_fine_integral(size):
 
 
 @every_method
-def test_exact_effects_on_a_line_or_a_percentage_are_their_own_targets(method):
+def test_exact_percentages_are_their_own_targets(method):
     steps = np.arange(1.0, 9)
-    for known in ({"position": steps}, {"baseline": 10 * steps}):
-        rows, pools = ab_shrinkage.shrink(steps, 0.01, method=method, units=np.ones(8), **known)
-        assert_allclose(rows.target_effect, steps, atol=0.01)
-        assert pools.pooled_effect.item() == pytest.approx(4.5, abs=0.01)
-        assert not rows.is_outlier.any()
-        assert_allclose(rows.prob_above_pool, steps > 4.5, atol=0.01)
+    rows, pools = ab_shrinkage.shrink(steps, 0.01, baseline=10 * steps, units=np.ones(8), method=method)
+    assert_allclose(rows.target_effect, steps, atol=0.01)
+    assert pools.pooled_effect.item() == pytest.approx(4.5)
+    assert not rows.is_outlier.any()
+    assert_allclose(rows.prob_above_pool, steps > 4.5, atol=0.01)
+
+
+@every_method
+def test_exact_effects_on_a_line_are_kept(method):
+    steps = np.arange(1.0, 9)
+    rows, pools = ab_shrinkage.shrink(steps, 0.01, position=steps, method=method)
+    assert_allclose(rows.shrunk_effect, steps, atol=0.01)
+    # A line allows for scatter, so its slope is shrunk a little.
+    slope, _ = np.polyfit(steps, rows.target_effect, 1)
+    assert 0.98 < slope < 1
+    assert pools.pooled_effect.item() == pytest.approx(4.5)
+    assert not rows.is_outlier.any()
+    assert_allclose(rows.prob_above_pool, steps > 4.5, atol=0.01)
 
 
 def test_a_break_is_an_outlier_and_a_high_baseline_is_not():

@@ -15,6 +15,8 @@ from ab_shrinkage.stats.targets.target import Target
 _ROUNDING = 1e-12
 # How far an anchored centre may stay from where the topline would put it. The method's is often the more precise.
 _LEEWAY = 0.05
+# Adding up would flatten a log ratio with a larger standard error than this, so its shrunk value stands in.
+_NOISY_LOG_RATIO = 0.2
 
 
 class Restored(NamedTuple):
@@ -84,8 +86,8 @@ def _topline(batch: _Batch, shrunk: Floats) -> tuple[Floats, Floats]:
     """Return what the segments' effects add up to, and its variance."""
     effect, variance, target = batch
     # expit turns a log ratio into the variant's part of both arms' total, and those parts add up.
-    # It would flatten the noisy ratios of thin segments, so it gets the shrunk ones.
-    variant, control = (dot(target.share, special.expit(side * shrunk * target.is_relative)) for side in (1, -1))
+    steady = np.where(variance > _NOISY_LOG_RATIO**2, shrunk, effect)
+    variant, control = (dot(target.share, special.expit(side * steady * target.is_relative)) for side in (1, -1))
     topline = np.where(target.is_relative[0], np.log(variant / control), dot(target.share, effect))
     return topline, dot(target.share**2, variance)
 
