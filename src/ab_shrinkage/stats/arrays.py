@@ -31,7 +31,7 @@ def normalised(log_weight: Floats) -> Floats:
 
 
 def log_total(log_values: Floats) -> Floats:
-    """Return the log of the sum over the first axis. SciPy's logsumexp takes five times as long."""
+    """Return the log of the sum over the first axis. SciPy's logsumexp takes about four times as long."""
     top = log_values.max(axis=0)
     result: Floats = top + np.log(total(np.exp(log_values - top)))
     return result

@@ -96,14 +96,14 @@ def _shares(segments: Segments, baseline: Floats) -> Floats:
 def _weighed_scale(segments: Segments, baselines: Baselines, share: Floats, learns: bool) -> tuple[Floats, Floats]:
     """Return each segment's scale, averaged over the accounts, and its variance."""
     pool = dense_codes(segments.pool)
-    first_row = np.unique(pool, return_index=True)[1]
     scales = _scales(baselines, share, pool)
     probability = choice.probabilities(
         choice.log_evidence([choice.Account(segments.effect, segments.variance, scale) for scale in scales], pool),
-        np.where(baselines.is_relative[first_row], _PRIOR_FOR_LIFTS, _PRIOR),
-        segments.metric[first_row],
-        teaches=(segments.trusted[first_row] & learns).astype(float),
-    )[:, pool]
+        np.where(baselines.is_relative, _PRIOR_FOR_LIFTS, _PRIOR),
+        pool,
+        segments.metric,
+        teaches=segments.trusted & learns,
+    )
     scale = (probability * scales).sum(axis=0)
 
     # The scale is in doubt twice over: the account may be wrong, and so may the baseline.

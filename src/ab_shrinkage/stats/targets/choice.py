@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ab_shrinkage.stats import unknown_tau
-from ab_shrinkage.stats.arrays import Codes, Floats, normalised, total
+from ab_shrinkage.stats.arrays import Codes, Flags, Floats, normalised, total
 from ab_shrinkage.stats.segments import batches, in_threads
 
 # A short history falls back on the prior, which counts as this many pools.
@@ -43,11 +43,15 @@ def _log_evidence(effect: Floats, variance: Floats, scale: Floats) -> Floats:
     return of_scaled + np.log(total_weight) / 2 - total(np.log(np.abs(scale)))
 
 
-def probabilities(log_evidence: Floats, prior: Floats, group: Codes, teaches: Floats) -> Floats:
-    """Return the posterior of each account, in the shape of `log_evidence`: (accounts, pools).
+def probabilities(log_evidence: Floats, prior: Floats, pool: Codes, group: Codes, teaches: Flags) -> Floats:
+    """Give each segment its pool's posterior of each account, in the shape (accounts, segments).
 
-    Pools of one group learn by EM how common each account is, from those whose `teaches` is 1.
+    `log_evidence` is by pool, and the rest by segment. Pools of one group learn by EM how common each account is, from
+    those that teach.
     """
+    first_row = np.unique(pool, return_index=True)[1]
+    prior = np.broadcast_to(prior, (len(prior), pool.size))[:, first_row]
+    group, teaches = group[first_row], teaches[first_row]
     evidence = normalised(log_evidence)
     posterior = evidence * prior
     posterior /= posterior.sum(axis=0)
@@ -56,4 +60,5 @@ def probabilities(log_evidence: Floats, prior: Floats, group: Codes, teaches: Fl
         # A pool does not teach itself.
         posterior = evidence * (_PSEUDO_POOLS * prior + counts - posterior * teaches)
         posterior /= posterior.sum(axis=0)
-    return posterior
+    by_segment: Floats = posterior[:, pool]
+    return by_segment

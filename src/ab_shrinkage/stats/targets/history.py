@@ -14,13 +14,12 @@ from ab_shrinkage.stats.methods.moments import ragged_between_variance
 from ab_shrinkage.stats.segments import Lineage, Rows, Segments
 from ab_shrinkage.stats.targets import choice
 from ab_shrinkage.stats.targets.ridge import Line, Sums, likeliest_priors
-from ab_shrinkage.stats.targets.target import Target, Tendency
+from ab_shrinkage.stats.targets.target import MOST_LEVERAGE, Target, Tendency
 
 _FEWEST_TESTS = 3
 _REFINEMENTS = 2
 # That a test follows the history, and that it does not.
 _PRIOR = np.array([0.75, 0.25])[:, None]
-_MOST_LEVERAGE = 0.9
 # In standard deviations. One broken test should not make every tendency look unsteady.
 _WILDEST_MISS = 4
 
@@ -63,7 +62,7 @@ def with_tendencies(target: Target, segments: Segments) -> Target:
     doubt = follows * fit.doubt + follows * (1 - follows) * fit.shift**2
     # The method allows for the error in the pool's mean once. A segment with a slope has that error more than once.
     unallowed = (1 + follows * fit.line.slope) ** 2 * fit.mean_variance - fit.mean_variance
-    leverage = np.clip(unallowed / (history.variance + doubt), 0, _MOST_LEVERAGE)
+    leverage = np.clip(unallowed / (history.variance + doubt), 0, MOST_LEVERAGE)
 
     columns = np.full((len(fields(Tendency)), segments.effect.size), np.nan)
     columns[:, rows] = _tendency_columns(of_every_test, target.take(rows), history)
@@ -146,7 +145,6 @@ def _unsteadiness(fit: _Fit, history: _History) -> Floats:
 
 def _chance_of_following(fit: _Fit, history: _History) -> Floats:
     pool = dense_codes(history.pool)
-    first_row = np.unique(pool, return_index=True)[1]
     effect, variance = history.effect, history.variance
     # Either way the pool's mean is free, and following the history stretches it by each segment's slope.
     stretch = np.where(np.abs(1 + fit.line.slope) < 1e-3, 1e-3, 1 + fit.line.slope)
@@ -154,10 +152,10 @@ def _chance_of_following(fit: _Fit, history: _History) -> Floats:
         choice.Account(effect - fit.line.offset, variance + fit.doubt, stretch),
         choice.Account(effect, variance, np.ones_like(effect)),
     ]
-    teaches = group_any(history.credit > 0, pool)[first_row].astype(float)
-    follows, _ = choice.probabilities(choice.log_evidence(accounts, pool), _PRIOR, history.family[first_row], teaches)
-    chance: Floats = follows[pool]
-    return chance
+    evidence, teaches = choice.log_evidence(accounts, pool), group_any(history.credit > 0, pool)
+    follows: Floats
+    follows, _ = choice.probabilities(evidence, _PRIOR, pool, history.family, teaches)
+    return follows
 
 
 def _tendency_columns(line: Line, target: Target, history: _History) -> list[Floats]:

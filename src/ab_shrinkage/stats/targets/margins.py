@@ -8,10 +8,9 @@ import numpy as np
 
 from ab_shrinkage.stats.arrays import Codes, Floats, dense_codes, group_sum
 from ab_shrinkage.stats.segments import Segments
-from ab_shrinkage.stats.targets.target import Target
+from ab_shrinkage.stats.targets.target import MOST_LEVERAGE, Target
 
 _SWEEPS = 30
-_MOST_LEVERAGE = 0.9
 
 
 def with_main_effects(target: Target, segments: Segments) -> Target:
@@ -55,7 +54,7 @@ def _additive_fit(cells: Segments, margins: Codes) -> tuple[Floats, Floats]:
             # One level fewer in the divisor keeps the estimate off zero, where intervals are too narrow.
             squares = group_sum(per_level[at] * (main_effects[at] ** 2 + uncertainty), pool)
             main_variances[at] = np.minimum(squares / np.maximum(level_counts[at] - 1, 1), 100 * spread)
-        leverage = np.minimum(weight * variance, _MOST_LEVERAGE)
+        leverage = np.minimum(weight * variance, MOST_LEVERAGE)
         excess = group_sum(weight * residual**2 - (1 - leverage), pool)
         interaction = np.maximum(interaction + excess / group_sum(weight * (1 - leverage), pool), 0)
     return main_effects.sum(axis=0), leverage

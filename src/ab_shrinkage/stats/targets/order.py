@@ -48,11 +48,9 @@ def with_neighbours(target: Target, segments: Segments, *, learns: bool) -> Targ
     pool = dense_codes(segments.pool[rows])
     accounts = _all_accounts(left.effect[rows], left.variance[rows], is_placed[rows], pool)
 
-    first_row = rows[np.unique(pool, return_index=True)[1]]
-    teaches = (segments.trusted[first_row] & learns).astype(float)
-    probability = choice.probabilities(accounts.log_evidence, _PRIOR, segments.family()[first_row], teaches)
-    _equal, _unrelated, *of_shapes = probability
-    by_shape = np.array(of_shapes)[:, pool]
+    family, teaches = segments.family()[rows], segments.trusted[rows] & learns
+    _equal, _unrelated, *of_shapes = choice.probabilities(accounts.log_evidence, _PRIOR, pool, family, teaches)
+    by_shape = np.array(of_shapes)
     shift, square = (by_shape * accounts.shift).sum(axis=0), (by_shape * accounts.square).sum(axis=0)
     return target.shifted(rows, shift, doubt=np.maximum(square - shift**2, 0))
 

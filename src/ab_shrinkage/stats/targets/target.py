@@ -7,6 +7,9 @@ import numpy as np
 from ab_shrinkage.stats.arrays import Codes, Flags, Floats
 from ab_shrinkage.stats.segments import Rows, Segments
 
+# A source leaves at least the rest of a segment's noise to the method.
+MOST_LEVERAGE = 0.9
+
 
 @dataclass(frozen=True)
 class Tendency(Rows):
