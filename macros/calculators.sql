@@ -39,30 +39,55 @@
     }) }}
 {% endmacro %}
 
-{# dbt run-operation ab_shrinkage.sample_size --args '{baseline: 0.05, effect: 0.009, weekly_units: 3000}' #}
-{% macro sample_size(baseline=none, effect=none, weekly_units=none, confidence=none, power=0.8) %}
+{#
+    dbt run-operation ab_shrinkage.sample_size --args '{baseline: 0.05, effect: 0.009, weekly_units: 3000}'
+    dbt run-operation ab_shrinkage.sample_size --args '{mean: 3.2, standard_deviation: 18, effect: 0.16}'
+#}
+{% macro sample_size(baseline=none, effect=none, weekly_units=none, confidence=none, power=0.8, mean=none, standard_deviation=none) %}
     {% set confidence = ab_shrinkage._checked_number('confidence', confidence, 'fraction') or ab_shrinkage._settings().confidence %}
     {% set power = ab_shrinkage._checked_number('power', power | string, 'fraction') %}
-    {% set baseline = ab_shrinkage._checked_number('baseline', baseline | string, 'fraction') %}
     {% set effect = ab_shrinkage._checked_number('effect', effect | string, 'any') %}
     {% set weekly_units = ab_shrinkage._checked_number('weekly_units', weekly_units, 'positive') %}
-    {% if effect == 0 or not 0 < baseline + effect < 1 %}
-        {% do ab_shrinkage._reject('effect', 'is ' ~ effect ~ '. Give the change in the rate, such as 0.009 for 0.9 points: '
-            ~ 'not 0, and with baseline + effect between 0 and 1.') %}
+    {% set mean = ab_shrinkage._checked_number('mean', mean, 'any') %}
+    {% set critical_z, power_z = ab_shrinkage._critical_z(confidence), ab_shrinkage._normal_quantile(power) %}
+    {% if mean is none and standard_deviation is none %}
+        {% set units_needed = ab_shrinkage._sample_size_of_rate(baseline, effect, critical_z, power_z) %}
+    {% elif baseline is none %}
+        {% set units_needed = ab_shrinkage._sample_size_of_mean(standard_deviation, effect, critical_z, power_z) %}
+    {% else %}
+        {% do ab_shrinkage._reject('baseline', 'is for a rate. Give either that, or mean and standard_deviation.') %}
     {% endif %}
-    {% set units_needed = ab_shrinkage._units_for_rate(
-        ab_shrinkage._cast_to('double', baseline),
-        ab_shrinkage._cast_to('double', effect),
-        ab_shrinkage._critical_z(confidence),
-        ab_shrinkage._normal_quantile(power),
-    ) %}
     {% set query %}
-        with needed as (select {{ units_needed }} as units)
+        with needed as (select {{ ab_shrinkage._cast_to('double', units_needed) }} as units)
         select units, {{ ab_shrinkage._days_to_fill('units', weekly_units or 0, 7) }} as days_needed from needed
     {% endset %}
     {% set units, days = run_query(query) | first %}
     {% do print('{:,} per arm, for {:g}% power at {:g}% confidence'.format(units | int, 100 * power, 100 * confidence)) %}
+    {% if mean %}
+        {% do print('The effect is a lift of {:+.3g}%'.format(100 * effect / mean | abs)) %}
+    {% endif %}
     {% if weekly_units %}
         {% do print('{:,} days at {:,.0f} units a week'.format(days | int, weekly_units)) %}
     {% endif %}
+{% endmacro %}
+
+{% macro _sample_size_of_rate(baseline, effect, critical_z, power_z) %}
+    {% set baseline = ab_shrinkage._checked_number('baseline', baseline | string, 'fraction') %}
+    {% if effect == 0 or not 0 < baseline + effect < 1 %}
+        {% do ab_shrinkage._reject('effect', 'is ' ~ effect ~ '. Give the change in the rate, such as 0.009 for 0.9 points: '
+            ~ 'not 0, and with baseline + effect between 0 and 1.') %}
+    {% endif %}
+    {# The variances are of one unit, summed over both arms: with no effect, and with this one. #}
+    {% set midway, moved = baseline + effect / 2, baseline + effect %}
+    {% set null_variance, true_variance = 2 * midway * (1 - midway), baseline * (1 - baseline) + moved * (1 - moved) %}
+    {{ return((((critical_z * null_variance ** 0.5 + power_z * true_variance ** 0.5) / effect) ** 2) | round(0, 'ceil')) }}
+{% endmacro %}
+
+{% macro _sample_size_of_mean(standard_deviation, effect, critical_z, power_z) %}
+    {% set standard_deviation = ab_shrinkage._checked_number('standard_deviation', standard_deviation | string, 'positive') %}
+    {% if effect == 0 %}
+        {% do ab_shrinkage._reject('effect', "is 0. Give the change in the mean, in the metric's own unit.") %}
+    {% endif %}
+    {# The last term allows for the t-test (Guenther, 1981). #}
+    {{ return((2 * ((critical_z + power_z) * standard_deviation / effect) ** 2 + critical_z ** 2 / 4) | round(0, 'ceil')) }}
 {% endmacro %}

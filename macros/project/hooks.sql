@@ -7,13 +7,13 @@
 {% endmacro %}
 
 {# A failing data test gives only a count, so the messages are printed as their table is built. #}
-{% macro _print_findings(only_check=none) %}
+{% macro _print_findings(only_checks=none) %}
     {% if execute and flags.WHICH in ['run', 'build'] %}
         {% set most_printed = 10 %}
         {% set query %}
             select severity, check_name, message
             from {{ this }}
-            where severity <> 'info'{{ ' and check_name = ' ~ ab_shrinkage._quoted_text(only_check) if only_check }}
+            where severity <> 'info'{{ " and check_name in ('" ~ only_checks | join("', '") ~ "')" if only_checks }}
             order by severity, check_name, message
             limit {{ most_printed + 1 }}
         {% endset %}

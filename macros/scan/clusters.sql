@@ -85,6 +85,7 @@
     {% endfor %}
     {% for metric in input.metrics %}
         {% do totals.append(ab_shrinkage._scan_total('observations', metric, 'count(' ~ metric.alias ~ '__value)')) %}
+        {% do totals.extend(ab_shrinkage._count_denominators(metric)) %}
         {% do totals.append(ab_shrinkage._scan_total('centre', metric, 'max(' ~ metric.alias ~ '__centre)')) %}
         {% do totals.extend(ab_shrinkage._co_moments(metric, ab_shrinkage._cluster_variables(metric))) %}
     {% endfor %}

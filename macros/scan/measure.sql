@@ -53,14 +53,16 @@
     {%- endif %}
 {% endmacro %}
 
+{# A ratio's denominator is scaled down with its value, so the unit keeps its own ratio and only counts for less. #}
 {% macro _apply_caps(input, source, caps) %}
     select
         {%- for metric in input.metrics if metric.cap %}
-        {%- set value, cap = metric.variables.value, metric.alias ~ '__cap' %}
-        case
-            when {{ value.checked }} > {{ cap }} and {{ value.checked }} <> 0 then {{ cap }}
-            else {{ value.checked }}
-        end as {{ value.counted }},
+        {%- set value, per, cap = metric.variables.value, metric.variables.get('per'), metric.alias ~ '__cap' %}
+        {%- set is_capped = value.checked ~ ' > ' ~ cap ~ ' and ' ~ (cap ~ ' > 0' if per else value.checked ~ ' <> 0') %}
+        case when {{ is_capped }} then {{ cap }} else {{ value.checked }} end as {{ value.counted }},
+        {%- if per %}
+        {{ per.checked }} * case when {{ is_capped }} then {{ cap }} / {{ value.checked }} else 1 end as {{ per.counted }},
+        {%- endif %}
         {%- endfor %}
         units.*
     from {{ source }} as units

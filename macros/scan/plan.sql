@@ -10,7 +10,9 @@
         {{ ab_shrinkage._planned_time(table, column) }} as {{ key }},
         {{ ab_shrinkage._as_label(column) }} as {{ key }}_text,
         {%- endfor %}
-        {%- for key in ['is_control', 'is_shipped', 'share', 'dimensions', 'primary_metric', 'guardrails', 'metrics', 'accept'] %}
+        {%- for key in [
+            'is_control', 'is_shipped', 'share', 'planned_units', 'dimensions', 'primary_metric', 'guardrails', 'metrics', 'accept'
+        ] %}
         {{ ab_shrinkage._as_label(ab_shrinkage._find_column(table, place, key, optional=true)) }} as {{ key }},
         {%- endfor %}
         {{ ab_shrinkage._as_label(ab_shrinkage._find_column(table, place, 'experiment_id')) }} as experiment_id,

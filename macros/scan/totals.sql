@@ -12,6 +12,7 @@
         'filtered_events': 'double', 'events_without_id': 'double', 'events_with_rounded_id': 'double', 'has_end': 'boolean',
         'first_seen_at': 'time', 'last_seen_at': 'time', 'as_of': 'time',
         'enrolled': 'double', 'assigned': 'double', 'units': 'double', 'observations': 'double',
+        'observations_with_per': 'double', 'nonzero_units': 'double', 'capped_units': 'double',
         'open_units': 'double', 'cut_units': 'double', 'dropped_units': 'double', 'null_units': 'double',
         'repeated_units': 'double', 'undated_units': 'double', 'joined_events': 'double',
         'sum_value': 'double', 'sum_per': 'double', 'sum_covariate': 'double', 'sum_covariate_per': 'double',
@@ -47,18 +48,21 @@
         {% do totals.extend(ab_shrinkage._metric_counts(metric) + ab_shrinkage._metric_sums(metric)) %}
         {% if not input.cluster %}
             {% do totals.extend(ab_shrinkage._co_moments(metric, metric.variables | list, metric.variables.value.is_binary)) %}
+            {% do totals.extend(ab_shrinkage._count_denominators(metric)) %}
         {% endif %}
     {% endfor %}
     {{ return(totals) }}
 {% endmacro %}
 
 {% macro _metric_counts(metric) %}
+    {% set value = metric.variables.value %}
     {% set conditions = dict(
         ([('open_units', metric.alias ~ '__is_open'), ('cut_units', metric.alias ~ '__is_cut')] if metric.window_days else [])
         + ([('dropped_units' if metric.missing == 'drop' else 'null_units', metric.alias ~ '__is_null')] if metric.can_be_null else [])
         + ([('undated_units', metric.alias ~ '__undated_events > 0')] if metric.at else [])
+        + ([('nonzero_units', value.checked ~ ' <> 0'), ('capped_units', value.counted ~ ' < ' ~ value.checked)] if metric.cap else [])
     ) %}
-    {% set counts = [ab_shrinkage._scan_total('units', metric, 'count(' ~ metric.variables.value.counted ~ ')')] %}
+    {% set counts = [ab_shrinkage._scan_total('units', metric, 'count(' ~ value.counted ~ ')')] %}
     {% for name, condition in conditions.items() %}
         {% do counts.append(ab_shrinkage._scan_total(name, metric, 'count(case when ' ~ condition ~ ' then 1 end)')) %}
     {% endfor %}
@@ -66,6 +70,12 @@
         {% do counts.append(ab_shrinkage._scan_total('joined_events', metric, 'sum(' ~ metric.alias ~ '__joined_events)')) %}
     {% endif %}
     {{ return(counts) }}
+{% endmacro %}
+
+{# A user with no orders says nothing about revenue per order. #}
+{% macro _count_denominators(metric) %}
+    {% set total = ab_shrinkage._scan_total('observations_with_per', metric, 'count(nullif(' ~ metric.alias ~ '__per, 0))', merge=none) %}
+    {{ return([total] if metric.type.has_denominator else []) }}
 {% endmacro %}
 
 {% macro _metric_sums(metric) %}

@@ -24,7 +24,7 @@
             'is_binary': name == 'value' and metric.type.is_rate,
             'null_is_zero': null_is_zero or is_covariate,
             'raw': metric.alias ~ '__raw_' ~ name,
-            'checked': metric.alias ~ ('__uncapped_' if name == 'value' and metric.cap else '__') ~ name,
+            'checked': metric.alias ~ ('__uncapped_' if metric.cap and not is_covariate else '__') ~ name,
             'counted': metric.alias ~ '__' ~ name,
         }}) %}
     {% endfor %}

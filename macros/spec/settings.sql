@@ -31,11 +31,12 @@
 {% macro _check_names() %}
     {{ return([
         'changing_split', 'covariate_mismatch', 'cut_windows', 'dimension_mismatch', 'dimension_totals', 'dropped_nulls',
-        'invalid_plan', 'invalid_value', 'label_case', 'mostly_missing', 'no_control', 'no_inputs', 'not_yet_exposed',
-        'null_event_ids', 'null_ids', 'null_values', 'one_arm_strata', 'one_way_crossing', 'open_ended', 'open_windows',
-        'outside_dates', 'repeated_key', 'repeated_unit', 'sample_ratio_mismatch', 'several_arms', 'short_test',
-        'too_many_segments', 'undated_events', 'undeclared_dimension', 'unexposed_events', 'unknown_metric',
-        'unmatched_events', 'unplanned_arm', 'unplanned_experiment', 'worse_segment',
+        'invalid_plan', 'invalid_value', 'label_case', 'lagging_segment', 'mostly_capped', 'mostly_missing',
+        'mostly_unusable', 'no_control', 'no_inputs', 'not_yet_exposed', 'null_event_ids', 'null_ids', 'null_values',
+        'one_arm_strata', 'one_way_crossing', 'open_ended', 'open_windows', 'outside_dates', 'repeated_key',
+        'repeated_unit', 'sample_ratio_mismatch', 'several_arms', 'short_test', 'too_many_segments', 'undated_events',
+        'undeclared_dimension', 'unexposed_events', 'unknown_metric', 'unmatched_events', 'unplanned_arm',
+        'unplanned_experiment', 'worse_segment',
     ]) }}
 {% endmacro %}
 

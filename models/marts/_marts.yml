@@ -23,7 +23,7 @@ models:
       - &raw_se {name: raw_se, data_type: *double, description: "How far chance typically moves the raw effect. In log units on the relative scale."}
       - &raw_low {name: raw_low, data_type: *double, description: "The lower end of the raw effect's confidence interval."}
       - &raw_high {name: raw_high, data_type: *double, description: "The upper end of the raw effect's confidence interval."}
-      - &relative_lift {name: relative_lift, data_type: *double, description: "The difference as a fraction of the control's size. Null where the control is zero."}
+      - &relative_lift {name: relative_lift, data_type: *double, description: "The difference as a fraction of the control's size. Null where the control is within two standard errors of zero."}
       - &z {name: z, data_type: *double, description: "How far the result is from no effect, on the normal curve. Beyond about 2 is unusual."}
       - &p_value {name: p_value, data_type: *double, description: "How often chance alone gives a difference this large, either way. It ignores how many segments were looked at."}
       - &scale {name: scale, data_type: string, description: "absolute if effects are differences, relative if they are lifts."}
@@ -56,8 +56,8 @@ models:
       - *relative_lift
       - *z
       - *p_value
-      - {name: p_bonferroni, data_type: *double, description: "The p-value, corrected so that even one false alarm in the dimension is rare."}
-      - {name: p_fdr, data_type: *double, description: "The p-value, corrected so that false alarms are a small share of the dimension's alarms (Benjamini-Hochberg)."}
+      - {name: p_bonferroni, data_type: *double, description: "The cautious p-value, corrected so that even one false alarm in the dimension is rare."}
+      - {name: p_fdr, data_type: *double, description: "The cautious p-value, corrected so that false alarms are a small share of the dimension's alarms (Benjamini-Hochberg)."}
       - {name: raw_rank, data_type: bigint, description: "The place by raw effect within the dimension. 1 is best, and equal effects share a place."}
       - {name: model_se, data_type: *double, description: "The standard error that shrinkage used: raw_se, unless the segment has too little data to estimate its own."}
       - {name: target_effect, data_type: *double, description: "What the raw effect is pulled toward: the pooled effect, adjusted for the segment's baseline, neighbours, margins and history where those are known."}
@@ -71,11 +71,12 @@ models:
       - {name: shrunk_rank, data_type: bigint, description: "The place by shrunk effect within the dimension. 1 is best, and equal effects share a place."}
       - &q {name: q, data_type: *double, description: "How much the dimension's segments differ. Chance alone gives about q_df."}
       - &q_df {name: q_df, data_type: bigint, description: "The degrees of freedom of q: the number of segments, less one."}
-      - {name: verdict, data_type: string, description: "better or worse if the whole shrunk range is on that side of zero, otherwise unclear. untrusted if is_trusted is false."}
+      - {name: verdict, data_type: string, description: "better or worse if the shrunk range and the segment's own result both say so, or worse if is_harmed. follows_overall if only the range does, because of the other segments. Otherwise unclear, or untrusted."}
+      - {name: is_harmed, data_type: boolean, description: "True if the segment's own result is worse than chance gives among all of the experiment's segments, and in daily looks while it runs. Act on this."}
       - {name: is_outlier, data_type: boolean, description: "True if the segment is far from what the others predict. Look for a bug before trusting its shrunk effect."}
-      - {name: type_s_rate, data_type: *double, description: "If a test this size came out significant, the chance that it would point the wrong way."}
+      - {name: type_s_rate, data_type: *double, description: "The chance that the raw effect points the wrong way. Null if it is zero."}
       - {name: type_m_ratio, data_type: *double, description: "If a test this size came out significant, how many times it would overstate the effect."}
-      - {name: units_needed, data_type: bigint, description: "Units per arm for a new test of this segment alone to find its shrunk effect 80% of the time."}
+      - {name: units_needed, data_type: bigint, description: "Units per arm for a new test of this segment alone to confirm its direction 80% of the time. Null if the direction is too doubtful for any size to do that."}
       - {name: days_needed, data_type: bigint, description: "How long that test would take at this test's traffic."}
       - {name: is_declared, data_type: boolean, description: "Whether the plan named this dimension before the test. Null if the plan names none."}
       - &is_trusted {name: is_trusted, data_type: boolean, description: "False if a check found something that can bias every number, such as a broken split. shrinkage__checks says what."}
@@ -101,7 +102,8 @@ models:
       - {name: pooled_se, data_type: *double, description: "How far chance typically moves the pooled effect."}
       - *q
       - *q_df
-      - {name: q_p_value, data_type: *double, description: "How often chance alone makes segments differ this much. A small value means that they really differ."}
+      - {name: q_p_value, data_type: *double, description: "How often chance alone makes segments differ this much. It ignores how many dimensions and metrics were looked at."}
+      - {name: difference, data_type: string, description: "real if the segments respond differently, baseline if they differ only as their baselines do, otherwise unclear. It allows for all of the experiment's pools, and for daily looks while it runs."}
       - {name: tau2, data_type: *double, description: "The square of tau."}
       - {name: tau, data_type: *double, description: "How far the segments' true effects typically are from their targets, at the average baseline. In log units on the relative scale."}
       - {name: tau_low, data_type: *double, description: "The lower end of tau's confidence interval."}
@@ -137,6 +139,7 @@ models:
       - *p_value
       - {name: sequential_low, data_type: *double, description: "The lower end of a wider interval that stays valid if you look every day."}
       - {name: sequential_high, data_type: *double, description: "The upper end of a wider interval that stays valid if you look every day."}
+      - {name: verdict, data_type: string, description: "better, worse, unclear or untrusted. It is safe to read every day: it goes by the sequential interval until the test is finished."}
       - {name: srm_p_value, data_type: *double, description: "How often chance alone puts the arms' sizes this far from the intended split. Under 0.001 is a mismatch."}
       - *is_trusted
       - {name: shrunk_effect, data_type: *double, description: "The best guess at the true effect, given how this metric's other tests came out."}
@@ -174,8 +177,9 @@ models:
       - {name: method, data_type: string, description: "A shrinkage method, or raw for none."}
       - {name: error, data_type: *double, description: "The average squared distance of a segment's estimate from the truth."}
       - {name: error_se, data_type: *double, description: "How far chance typically moves this method's gain over raw. Null with only one pool."}
-      - {name: error_vs_raw, data_type: *double, description: "The error as a fraction of the raw effects' error. Lower is better."}
+      - {name: error_vs_raw, data_type: *double, description: "The error as a fraction of the raw effects' error. Lower is better. Null if there are too few segments to tell it from noise."}
       - *scale
+      - *status
       - *build_id
 
   - name: shrinkage__priors

@@ -9,5 +9,6 @@ select
     error_se,
     error_vs_raw,
     scale,
+    case when error_vs_raw is null then 'too_noisy' else 'ok' end as status,
     build_id
 from scores

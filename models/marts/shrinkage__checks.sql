@@ -6,7 +6,7 @@
 -- depends_on: {{ ref('shrinkage__backtest') }}
 -- depends_on: {{ ref('shrinkage__priors') }}
 -- depends_on: {{ ref('shrinkage__tendencies') }}
-{{ config(post_hook="{{ ab_shrinkage._print_findings(only_check='worse_segment') }}") }}
+{{ config(post_hook="{{ ab_shrinkage._print_findings(only_checks=['worse_segment', 'lagging_segment']) }}") }}
 with findings as (
     select * from {{ ref('int_shrinkage__findings') }}
 ),
@@ -17,23 +17,39 @@ segments as (
 
 accepted as (
     select * from {{ ref('stg_shrinkage__plan_lists') }}
-    where list_name = 'accept' and item_key = 'worse_segment'
+    where list_name = 'accept'
 ),
 
-worse_segments as (
-    select
-        *,
-        'worse_segment' as check_name
+called_out as (
+    select  -- noqa: LT09
+        experiment_id, metric, arm, dimension, segment, control_units, variant_units, build_id,
+        'worse_segment' as check_name,
+        {{ ab_shrinkage._finding_message("
+            Experiment '{experiment_id}': arm '{arm}' makes '{metric}' worse where {dimension} is '{segment}', by more
+            than chance gives among all of this test's segments. Look into it before shipping.
+        ") | indent(4) }} as message
     from segments
-    where verdict = 'worse'
+    where is_harmed
+    union all
+    select  -- noqa: LT09
+        experiment_id, metric, arm, dimension, segment, control_units, variant_units, build_id,
+        'lagging_segment' as check_name,
+        {{ ab_shrinkage._finding_message("
+            Experiment '{experiment_id}': where {dimension} is '{segment}', arm '{arm}' does much less for '{metric}' than
+            the other segments predict. Check that the change works there.
+        ") | indent(4) }} as message
+    from segments
+    where
+        is_outlier and is_trusted
+        and case when better = 'lower' then -1 else 1 end * coalesce(raw_effect - target_effect, variant_mean - control_mean) < 0
 ),
 
 graded as (
     select
-        worse_segments.*,
-        {{ ab_shrinkage._chosen_severity('worse_segments.check_name', "'info'", 'accepted') }} as severity
-    from worse_segments
-    left join accepted on worse_segments.experiment_id = accepted.experiment_id
+        called_out.*,
+        {{ ab_shrinkage._chosen_severity('called_out.check_name', "'info'", 'accepted') }} as severity
+    from called_out
+    left join accepted on called_out.experiment_id = accepted.experiment_id and called_out.check_name = accepted.item_key
 )
 
 select
@@ -58,9 +74,6 @@ select
     dimension,
     segment,
     coalesce(control_units + variant_units, 1) as affected_rows,
-    {{ ab_shrinkage._finding_message("
-        Experiment '{experiment_id}': arm '{arm}' makes '{metric}' worse where {dimension} is '{segment}', even after
-        shrinkage. Look into it before shipping.
-    ") }} as message,
+    message,
     build_id
 from graded

@@ -26,6 +26,7 @@ fits as (
         max(q) as q,
         max(q_df) as q_df,
         max(q_p_value) as q_p_value,
+        max(baseline_p_value) as baseline_p_value,
         max(tau2) as tau2,
         max(tau) as tau,
         max(tau_low) as tau_low,
@@ -47,6 +48,12 @@ select
     fits.q,
     fits.q_df,
     fits.q_p_value,
+    case
+        when not pools.is_trusted or not coalesce(fits.q_p_value < pools.difference_level, false) then 'unclear'
+        when coalesce(fits.baseline_p_value, 0) < pools.difference_level then 'real'
+        when fits.baseline_p_value >= 1 - pools.confidence then 'baseline'
+        else 'unclear'
+    end as difference,
     fits.tau2,
     fits.tau,
     fits.tau_low,

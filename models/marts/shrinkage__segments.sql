@@ -50,6 +50,7 @@ joined as {{ computed_once }}(
         raw_ranks.raw_rank,
         raw_ranks.p_bonferroni,
         raw_ranks.p_fdr,
+        coalesce(raw_ranks.is_harmed, false) as is_harmed,
         -- Only a pool past the limit is not ranked.
         raw_ranks.segment is null as is_oversized,
         posteriors.model_se,
@@ -63,7 +64,8 @@ joined as {{ computed_once }}(
         posteriors.q,
         posteriors.q_df,
         posteriors.is_outlier,
-        posteriors.type_s_rate,
+        posteriors.pooled_effect,
+        posteriors.needed_se,
         posteriors.type_m_ratio,
         -- A lone segment keeps its raw interval, which allows for a small sample.
         case when posteriors.q is null then posteriors.shrunk_effect - effects.half_width else posteriors.shrunk_low end as shrunk_low,
@@ -71,16 +73,10 @@ joined as {{ computed_once }}(
         designs.is_declared,
         designs.is_trusted,
         designs.days_run,
-        build.critical_z,
-        build.power_z,
+        build.one_sided_z,
         build.has_python,
         coalesce(posteriors.method, build.method) as method,
         {{ ab_shrinkage._shared_build_id(['effects', 'posteriors']) }} as shared_build_id,
-        case
-            when effects.scale = 'relative'
-                then effects.control_mean * {{ ab_shrinkage._exp_less_one('posteriors.shrunk_effect') }}
-            else posteriors.shrunk_effect
-        end as shrunk_difference,
         -- Of one unit, summed over the arms. In a clustered test it includes the cost of clustering.
         case
             when effects.scale = 'absolute' and posteriors.model_se = effects.se
@@ -118,11 +114,9 @@ joined as {{ computed_once }}(
 sized as {{ computed_once }}(
     select
         *,
-        case
-            when is_proportion and control_mean > 0 and control_mean < 1 and control_mean + shrunk_difference between 0 and 1
-                then {{ ab_shrinkage._units_for_rate('control_mean', 'shrunk_difference', 'critical_z', 'power_z') }}
-            else {{ ab_shrinkage._units_for_power('shrunk_effect', 'unit_variance', 'unit_variance', 'critical_z', 'power_z') }}
-        end as units_needed
+        ceil(unit_variance / power(needed_se, 2)) as units_needed,
+        case when shrunk_low > 0 then 1 when shrunk_high < 0 then -1 end as side_of_range,
+        sign(coalesce(variant_mean - control_mean, raw_effect)) as raw_side
     from joined
 )
 
@@ -161,12 +155,16 @@ select
     q_df,
     case
         when not is_trusted then 'untrusted'
-        when direction * shrunk_low > 0 and direction * shrunk_high > 0 then 'better'
-        when direction * shrunk_low < 0 and direction * shrunk_high < 0 then 'worse'
+        -- A small segment's own clear harm stands, even where the others pull its range up to zero.
+        when is_harmed and shrunk_effect is not null then 'worse'
+        when side_of_range * cautious_z > one_sided_z and side_of_range = direction then 'better'
+        when side_of_range * cautious_z > one_sided_z then 'worse'
+        when side_of_range * pooled_effect > 0 and q is not null then 'follows_overall'
         else 'unclear'
     end as verdict,
+    is_harmed,
     is_outlier,
-    type_s_rate,
+    case when raw_side > 0 then 1 - prob_positive when raw_side < 0 then prob_positive end as type_s_rate,
     type_m_ratio,
     -- No test could find an effect that needs more.
     case when units_needed < 1e14 then {{ ab_shrinkage._whole_number('units_needed') }} end as units_needed,

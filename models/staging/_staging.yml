@@ -76,6 +76,8 @@ models:
       - {name: assigned, description: "With clusters: how many were randomised. Each counts in one segment of a dimension."}
       - {name: units, description: "Units that the metric measured."}
       - {name: observations, description: "With clusters: how many have a measured unit here."}
+      - {name: observations_with_per, description: "For a ratio: how many units, or clusters, have a denominator other than zero."}
+      - {name: capped_units, description: "With a cap: how many of the nonzero_units it lowered."}
       - {name: open_units, description: "Units whose window has not closed."}
       - {name: cut_units, description: "Units whose window crosses the plan's end."}
       - {name: dropped_units, description: "Units with a null value, under `missing: drop`. Without `missing` they are null_units."}
@@ -107,6 +109,7 @@ unit_tests:
       macros:
         ab_shrinkage._read_plan: >
           select *, null::text as is_shipped, null::text as dimensions, null::text as primary_metric, null::text as guardrails,
+            null::text as planned_units,
             null::text as metrics, null::text as accept, null::timestamp as started_at, null::text as started_at_text,
             null::timestamp as ended_at, null::text as ended_at_text, null::timestamp as measured_until, null::text as measured_until_text
           from (values

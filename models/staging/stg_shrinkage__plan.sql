@@ -21,6 +21,12 @@ parsed as (
         end as unread_time,
         share as share_text,
         {{ ab_shrinkage._dialect().try_double.format("trim(replace(share, '%', ''))") }} as typed_share,
+        planned_units as planned_units_text,
+        -- 50.000 is fifty or fifty thousand, by country.
+        case
+            when planned_units not like '%.___'
+                then {{ ab_shrinkage._dialect().try_double.format("replace(replace(planned_units, ',', ''), ' ', '')") }}
+        end as typed_units,
         case when lower(is_control) in {{ yes }} then true when lower(is_control) in {{ no }} then false end as is_control,
         case when lower(is_shipped) in {{ yes }} then true when lower(is_shipped) in {{ no }} then false end as is_shipped,
         case
@@ -37,7 +43,7 @@ parsed as (
     where
         coalesce(
             experiment_id, arm, is_control, is_shipped, share, started_at_text, ended_at_text, measured_until_text,
-            dimensions, primary_metric, guardrails, metrics, accept
+            planned_units, dimensions, primary_metric, guardrails, metrics, accept
         ) is not null
 ),
 
@@ -57,6 +63,7 @@ counted as (
     select
         *,
         case when typed_share >= 0 and {{ ab_shrinkage._is_finite('typed_share') }} then typed_share end as share,
+        case when typed_units between 1 and 1e15 and typed_units = floor(typed_units) then typed_units end as whole_units,
         count(*) over (partition by experiment_id, lower_arm, started_at) as copies,
         row_number() over (
             partition by experiment_id, lower_arm, started_at order by share_text desc nulls last, ended_at desc nulls last
@@ -85,6 +92,7 @@ select
     counted.measured_until,
     counted.is_control,
     counted.is_shipped,
+    counted.whole_units as planned_units,
     counted.dimensions,
     counted.primary_metric,
     counted.guardrails,
@@ -105,6 +113,8 @@ select
             then 'has the share "' || counted.share_text || '". Write a number, 0 or more, such as 0.5 or 50'
         when counted.share is null and experiments.shares_given > 0 then 'has no share, though other arms do. Give it one'
         when counted.share = 0 and not experiments.has_shares then 'has no arm with a share above 0. Give the real split'
+        when counted.whole_units is null and counted.planned_units_text is not null
+            then 'has the planned_units "' || counted.planned_units_text || '". Write a whole number in full, such as 500000'
         when counted.is_control and experiments.controls > 1 then 'is one of several controls. Mark only one'
         when counted.is_shipped and experiments.shipped_arms > 1 then 'is one of several shipped arms. Mark only one'
         when counted.ended_at < counted.started_at then 'ends before it starts. Correct the dates'

@@ -1,4 +1,4 @@
-"""The entry points for notebooks. Input is checked here, and nowhere below."""
+"""The entry points for notebooks. Input is checked on the way in, and nowhere below."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ab_shrinkage.arguments import aligned, check_size, estimates, one_each, within
 from ab_shrinkage.stats import methods, shrinkage, targets
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Floats
 from ab_shrinkage.stats.heterogeneity import cochran
 from ab_shrinkage.stats.methods.base import PoolFit
-from ab_shrinkage.stats.segments import MOST_SEGMENTS, Baselines, Segments
+from ab_shrinkage.stats.segments import Baselines, Segments
 from ab_shrinkage.stats.targets import baselines
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ def shrink(
 ) -> Shrunk:
     """Shrink each effect toward what the rest of its pool supports.
 
+    If `effect` is a pandas Series, any other Series is matched to it by index.
+
     Args:
         effect: One raw effect per segment, all of one metric.
         standard_error: Their standard errors.
@@ -61,7 +64,10 @@ def shrink(
     """
     import pandas as pd  # Slow to import, and the dbt models do without it.
 
-    values, errors = _checked(effect, standard_error, dimensions=1)
+    effect, standard_error, pool, baseline, position, units = aligned(
+        effect=effect, standard_error=standard_error, pool=pool, baseline=baseline, position=position, units=units
+    )
+    values, errors = estimates(effect, standard_error, dimensions=1)
     if not 0 < confidence < 1:
         raise ValueError(f"confidence is {confidence}. Give a fraction between 0 and 1, such as 0.95.")
     labels = pd.Index(np.zeros(values.size, int) if pool is None else pool)  # type: ignore[arg-type]
@@ -70,18 +76,20 @@ def shrink(
     codes, names = labels.factorize(sort=True)
     if (codes < 0).any():
         raise ValueError(f"pool is missing at position {np.argmin(codes)}. Give each segment a label.")
-    _check_size(np.bincount(codes).max(initial=0))
+    check_size(np.bincount(codes).max(initial=0))
 
     segments = replace(
         Segments.of_one_metric(values, errors**2, codes),
-        size=None if units is None else _within("units", _one_each("units", units, values.size), 1 / LARGEST),
+        size=None if units is None else within("units", one_each("units", units, values.size), 1 / LARGEST),
         baselines=None if baseline is None else _baselines(baseline, codes, is_rate),
-        position=None if position is None else _one_each("position", position, values.size),
+        position=None if position is None else one_each("position", position, values.size),
     )
     chosen = methods.named(method)
     target = targets.find(segments, learns=chosen.learns)
     priors = shrinkage.learn_priors(segments, target, chosen)
     by_segment, by_pool = shrinkage.shrink(segments, target, chosen, priors, confidence)
+    # It becomes a number of units only in the warehouse.
+    del by_segment["needed_se"]
     index = effect.index if isinstance(effect, pd.Series) else None
     return Shrunk(
         pd.DataFrame({"raw_effect": values, "raw_se": errors, **by_segment}, index).astype({"is_outlier": bool}),
@@ -97,11 +105,12 @@ def fit_pools(effect: ArrayLike, standard_error: ArrayLike, *, method: str = "mo
         standard_error: The same shape.
         method: As in `shrink`.
     """
-    values, errors = _checked(effect, standard_error, dimensions=2)
+    effect, standard_error = aligned(effect=effect, standard_error=standard_error)
+    values, errors = estimates(effect, standard_error, dimensions=2)
     pools, size = values.shape
     if pools < 1 or size < 2:
         raise ValueError(f"effect has shape {values.shape}. Give one or more rows of two or more segments.")
-    _check_size(size)
+    check_size(size)
     chosen = methods.named(method)
     prior = {}
     if chosen.learns:
@@ -120,7 +129,8 @@ def james_stein(effect: ArrayLike, standard_error: ArrayLike) -> Floats:
 
     The factor ignores each segment's size, so prefer `shrink` when the standard errors differ.
     """
-    values, errors = _checked(effect, standard_error, dimensions=1)
+    effect, standard_error = aligned(effect=effect, standard_error=standard_error)
+    values, errors = estimates(effect, standard_error, dimensions=1)
     if values.size < 4:
         raise ValueError(f"James-Stein needs 4 or more effects, and got {values.size}. Use shrink().")
     mean, _, q = cochran(values, errors**2)
@@ -128,44 +138,6 @@ def james_stein(effect: ArrayLike, standard_error: ArrayLike) -> Floats:
     return mean + (1 - spare / np.maximum(q, spare)) * (values - mean)
 
 
-def _checked(effect: ArrayLike, standard_error: ArrayLike, dimensions: int) -> tuple[Floats, Floats]:
-    values, errors = np.asarray(effect, float), np.asarray(standard_error, float)
-    if values.ndim != dimensions or errors.shape not in (values.shape, ()):
-        raise ValueError(
-            f"effect has shape {values.shape} and standard_error {errors.shape}. "
-            f"Give two {dimensions}-dimensional arrays of one shape."
-        )
-    errors = np.broadcast_to(errors, values.shape)
-    return _within("effect", values, -LARGEST), _within("standard_error", errors, 1 / LARGEST)
-
-
-def _one_each(name: str, given: ArrayLike, segments: int) -> Floats:
-    try:
-        values = np.asarray(given, float)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} holds something that is not a number ({error}). Give numbers.") from error
-    if values.shape != (segments,):
-        raise ValueError(f"{name} has shape {values.shape} for {segments} effects. Give one value for each.")
-    return values
-
-
 def _baselines(given: ArrayLike, pool: Codes, is_rate: bool) -> Baselines:
-    mean = _within("baseline", _one_each("baseline", given, pool.size), 0, 1 if is_rate else LARGEST)
+    mean = within("baseline", one_each("baseline", given, pool.size), 0, 1 if is_rate else LARGEST)
     return baselines.as_given(mean, pool, is_rate=is_rate)
-
-
-def _within(name: str, values: Floats, least: float, most: float = LARGEST) -> Floats:
-    if values.size and not least <= values.min() <= values.max() <= most:
-        at = np.argmin((values >= least) & (values <= most))
-        raise ValueError(
-            f"{name} is {values.flat[at]} at position {at}, and must lie between {least:g} and {most:g}. "
-            "Mend that segment or leave it out."
-        )
-    return values
-
-
-def _check_size(segments: int) -> None:
-    if segments > MOST_SEGMENTS:
-        raise ValueError(
-            f"A pool has {segments:,} segments, and the limit is {MOST_SEGMENTS:,}. Merge the smallest ones."
-        )

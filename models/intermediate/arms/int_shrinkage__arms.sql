@@ -14,7 +14,7 @@ cells as (
     select  -- noqa: LT09
         input_name, scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3, segment_position,
         arm, arm_key, is_control, scale, better, is_rate, is_proportion, counts_in_findings, exclusion, problem,
-        enrolled, assigned, units, observations,
+        enrolled, assigned, units, observations, observations_with_per, weight,
         open_units, cut_units, dropped_units, null_units, invalid_units, repeated_units, undated_units,
         compared_with, is_copy, has_stratum, has_covariate, inside_segment, outside_segment,
         stratum_value, stratum_per, stratum_covariate, stratum_covariate_per,
@@ -28,7 +28,7 @@ cells as (
     select  -- noqa: LT09
         input_name, '' as scanned_input, experiment_id, metric, dimension, segment, margin_1, margin_2, margin_3, segment_position,
         arm, arm_key, is_control, scale, better, is_rate, is_rate as is_proportion, counts_in_findings, exclusion, problem,
-        units as enrolled, units as assigned, units, units as observations,
+        units as enrolled, units as assigned, units, units as observations, units as observations_with_per, 1 as weight,
         0 as open_units, 0 as cut_units, 0 as dropped_units, 0 as null_units, 0 as invalid_units, 0 as repeated_units, 0 as undated_units,
         '' as compared_with, false as is_copy, false as has_stratum, false as has_covariate, units as inside_segment, 0 as outside_segment,
         0 as stratum_value, 0 as stratum_per, 0 as stratum_covariate, 0 as stratum_covariate_per,
@@ -109,6 +109,12 @@ merged as (
         coalesce(sum(assigned), 0) as assigned,
         coalesce(sum(units), 0) as units,
         coalesce(sum(observations), 0) as observations,
+        coalesce(sum(observations_with_per), 0) as observations_with_per,
+        -- As many equal observations would be as precise as these weighted ones (Kish, 1965).
+        case
+            when sum(observations_with_per) = 1 then 1
+            else power(sum(weight * observations_with_per), 2) / nullif(sum(weight * weight * observations_with_per), 0)
+        end as effective_count,
         coalesce(sum(open_units), 0) as open_units,
         coalesce(sum(cut_units), 0) as cut_units,
         coalesce(sum(dropped_units), 0) as dropped_units,
@@ -123,6 +129,7 @@ merged as (
         end as mean,
         max(arm_covariate_mean) as covariate_mean,
         sum(sum_per) as sum_per,
+        sum(per_by_per + sum_per * sum_per / nullif(observations, 0)) as per_squares,
         sum(sum_covariate_per) as sum_covariate_per,
         case
             when count(case when observations > 0 and value_by_value is null then 1 end) = 0 then sum(value_by_value)
@@ -165,6 +172,12 @@ merged as (
 
 select
     *,
+    -- 0 if all denominators, or clusters, are of one size. It nears the share of the largest as that comes to dominate.
+    case
+        when per_squares * effective_count > 1.000000001 * sum_per * sum_per
+            then sqrt(per_squares / nullif(sum_per * sum_per, 0) - 1 / effective_count)
+        else 0
+    end as dominance,
     -- The count of units is itself wrong, and not just some unit's value.
     coalesce(problem = 'repeated_key' or (problem = 'invalid_value' and invalid_units = 0), false) as has_impossible_counts
 from merged

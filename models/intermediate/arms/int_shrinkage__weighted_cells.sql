@@ -83,6 +83,8 @@ select
     assigned,
     compared_units as units,
     compared_observations as observations,
+    case when weight = 0 then 0 else observations_with_per end as observations_with_per,
+    weight,
     open_units,
     cut_units,
     dropped_units,

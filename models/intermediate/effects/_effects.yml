@@ -23,6 +23,10 @@ models:
       - {name: raw_effect, description: "As users see it: a difference, or a lift on the relative scale."}
       - {name: effect, description: "As it is analysed: a difference, or a log ratio on the relative scale. se goes with it."}
       - {name: statistic, description: "z for a proportion, otherwise Welch's t with welch_df degrees of freedom."}
+      - {name: control_effective_variance, description: "Of one effective observation: int_shrinkage__arms counts those."}
+      - {name: shared_se, description: "The difference's standard error, if both arms have one variance."}
+      - {name: cautious_statistic, description: "The difference over the larger of shared_se and the standard error from each arm's own variance."}
+      - {name: caution, description: "That larger standard error, over the standard one."}
 
   - name: int_shrinkage__merged
     description: One row per experiment, metric, variant arm, dimension and segment, with the `effects` inputs added.
@@ -36,6 +40,7 @@ models:
     columns:
       - {name: direction, description: "1 if higher is better, and -1 if lower is."}
       - {name: half_width, description: "How far the interval reaches to each side of `effect`."}
+      - {name: cautious_z, description: "z by the cautious test, and never larger. Verdicts and corrected p-values rest on it."}
 
 unit_tests:
   - name: shrinkage__a_segment_keeps_its_row_without_an_arm

@@ -74,7 +74,8 @@ unexplained as (
         control_residual_squares - 2 * control_slope * control_residual_products
         + power(control_slope, 2) * control_covariate_squares as control_unexplained,
         variant_residual_squares - 2 * variant_slope * variant_residual_products
-        + power(variant_slope, 2) * variant_covariate_squares as variant_unexplained
+        + power(variant_slope, 2) * variant_covariate_squares as variant_unexplained,
+        cuped_slope / nullif(control_sum_covariate_per + variant_sum_covariate_per, 0) as level_per_covariate
     from means
 )
 
@@ -98,6 +99,9 @@ select
     {%- for side in ['control', 'variant'] %}
     {{ side }}_units,
     {{ side }}_count,
+    {{ side }}_count_with_per,
+    {{ side }}_effective_count,
+    {{ side }}_dominance,
     {{ side }}_plain_mean,
     {{ side }}_covariate_mean,
     {{ side }}_mean,
@@ -114,6 +118,16 @@ select
             {{ side }}_unexplained / power({{ side }}_sum_per / {{ side }}_count, 2)
             / case when is_proportion then {{ side }}_count else {{ side }}_count - 1 end
     end as {{ side }}_variance,
+    -- CUPED moves both means to the covariate's level in both arms together. That level's error cancels in a
+    -- difference, but not in a lift. These are this arm's parts of its variance, and of its covariance with the mean.
+    coalesce(
+        power(level_per_covariate, 2) * {{ side }}_covariate_squares * {{ side }}_count / nullif({{ side }}_count - 1, 0), 0
+    ) as {{ side }}_level_variance,
+    coalesce(
+        level_per_covariate * ({{ side }}_residual_products - {{ side }}_slope * {{ side }}_covariate_squares)
+        / nullif({{ side }}_sum_per, 0) * {{ side }}_count / nullif({{ side }}_count - 1, 0),
+        0
+    ) as {{ side }}_level_covariance,
     {%- endfor %}
     problem
 from unexplained

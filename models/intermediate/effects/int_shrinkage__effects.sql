@@ -17,6 +17,7 @@ statistics as (
         build.critical_z,
         build.critical_z * build.critical_z as critical_square,
         merged.statistic * merged.statistic / merged.welch_df as t_squared_per_df,
+        merged.cautious_statistic * merged.cautious_statistic / merged.cautious_df as cautious_t_squared_per_df,
         -- Below 4 degrees of freedom the expansions do not hold.
         merged.welch_df >= 3.999999 as has_enough_df
     from merged
@@ -28,6 +29,7 @@ expansions as {{ computed_once }}(
         *,
         48 * power(welch_df - 0.5, 2) as hill_divisor,
         (welch_df - 0.5) * {{ ab_shrinkage._log_of_one_plus('t_squared_per_df') }} as rough_z_squared,
+        greatest(cautious_df - 0.5, 0) * {{ ab_shrinkage._log_of_one_plus('cautious_t_squared_per_df') }} as rough_cautious_z_squared,
         -- Far out, where the expansion drifts, the leading terms of the two tails are matched instead.
         case
             when t_squared_per_df > 54
@@ -49,6 +51,14 @@ normalised as {{ computed_once }}(
                 / (0.8 * rough_z_squared * rough_z_squared + 100 + hill_divisor)
             ) / hill_divisor)
         end as z,
+        -- How much of z the cautious test keeps. An arm with one denominator has no variance, and keeps none.
+        coalesce(
+            case
+                when welch_df is null then cautious_statistic / nullif(statistic, 0)
+                else sqrt(rough_cautious_z_squared / nullif(rough_z_squared, 0))
+            end,
+            0
+        ) as cautious_share,
         -- This is ln(1 + t * t / df) at the critical t.
         case
             when has_enough_df
@@ -65,6 +75,7 @@ widths as {{ computed_once }}(
     select
         *,
         abs(z) as z_size,
+        abs(z) * least(cautious_share, 1) as cautious_z_size,
         nullif(se, 0) * case
             when welch_df is null then critical_z
             else sqrt(welch_df * {{ ab_shrinkage._exp_less_one('critical_log') }})
@@ -76,6 +87,7 @@ tested as (
     select
         *,
         {{ ab_shrinkage._two_sided_p('z_size') }} as p_value,
+        {{ ab_shrinkage._two_sided_p('cautious_z_size') }} as cautious_p_value,
         effect - half_width as low,
         effect + half_width as high
     from widths
@@ -106,6 +118,11 @@ select
     variant_mean,
     control_variance,
     variant_variance,
+    control_effective_count,
+    variant_effective_count,
+    control_effective_variance,
+    variant_effective_variance,
+    shared_se,
     raw_effect,
     effect,
     se,
@@ -117,6 +134,9 @@ select
     {{ ab_shrinkage._as_shown('high') }} as raw_high,
     z,
     p_value,
+    sign(z) * cautious_z_size as cautious_z,
+    cautious_p_value,
+    caution,
     copies,
     case
         when problem is not null then problem

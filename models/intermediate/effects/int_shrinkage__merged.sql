@@ -14,12 +14,14 @@ all_inputs as (
         scale, better, is_rate, is_proportion,
         control_units, variant_units, control_count, variant_count, denominator,
         control_mean, variant_mean, control_variance, variant_variance,
+        control_effective_count, variant_effective_count, control_effective_variance, variant_effective_variance, shared_se,
         raw_effect, effect, se,
         relative_lift,
         log_ratio,
         log_ratio_se,
         statistic,
         welch_df,
+        cautious_statistic, cautious_df, caution,
         problem
     from differences
     union all
@@ -29,12 +31,15 @@ all_inputs as (
         scale, better, false as is_rate, false as is_proportion,
         null as control_units, null as variant_units, null as control_count, null as variant_count, null as denominator,
         null as control_mean, null as variant_mean, null as control_variance, null as variant_variance,
+        null as control_effective_count, null as variant_effective_count,
+        null as control_effective_variance, null as variant_effective_variance, null as shared_se,
         raw_effect, effect, se,
         case when scale = 'relative' then raw_effect end as relative_lift,
         case when scale = 'relative' then effect end as log_ratio,
         case when scale = 'relative' then se end as log_ratio_se,
         effect / nullif(se, 0) as statistic,
         null as welch_df,
+        effect / nullif(se, 0) as cautious_statistic, null as cautious_df, 1 as caution,
         coalesce(problem, case when effect is null then 'no_effect' end) as problem
     from reported
     where exclusion is null
@@ -65,6 +70,11 @@ select
     case when count(*) = 1 then min(variant_mean) end as variant_mean,
     case when count(*) = 1 then min(control_variance) end as control_variance,
     case when count(*) = 1 then min(variant_variance) end as variant_variance,
+    case when count(*) = 1 then min(control_effective_count) end as control_effective_count,
+    case when count(*) = 1 then min(variant_effective_count) end as variant_effective_count,
+    case when count(*) = 1 then min(control_effective_variance) end as control_effective_variance,
+    case when count(*) = 1 then min(variant_effective_variance) end as variant_effective_variance,
+    case when count(*) = 1 then min(shared_se) end as shared_se,
     case when count(*) = 1 then min(raw_effect) end as raw_effect,
     case when count(*) = 1 then min(effect) end as effect,
     case when count(*) = 1 then min(se) end as se,
@@ -73,6 +83,9 @@ select
     case when count(*) = 1 then min(log_ratio_se) end as log_ratio_se,
     case when count(*) = 1 then min(statistic) end as statistic,
     case when count(*) = 1 then min(welch_df) end as welch_df,
+    case when count(*) = 1 then min(cautious_statistic) end as cautious_statistic,
+    case when count(*) = 1 then min(cautious_df) end as cautious_df,
+    case when count(*) = 1 then min(caution) end as caution,
     count(*) as copies,
     case when count(*) = 1 then min(problem) else 'repeated_key' end as problem
 from all_inputs

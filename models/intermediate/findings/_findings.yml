@@ -11,6 +11,10 @@ models:
     description: One row per finding about labels, metrics and dimensions.
     config: {materialized: ephemeral}
 
+  - name: int_shrinkage__segment_findings
+    description: One row per finding about segments that cannot be analysed as they are.
+    config: {materialized: ephemeral}
+
   - name: int_shrinkage__plan_findings
     description: One row per finding about the plan, and about how the experiments kept to it.
     config: {materialized: ephemeral}

@@ -30,6 +30,8 @@ findings as (
     union all
     select * from {{ ref('int_shrinkage__label_findings') }}
     union all
+    select * from {{ ref('int_shrinkage__segment_findings') }}
+    union all
     select * from {{ ref('int_shrinkage__plan_findings') }}
     union all
     select

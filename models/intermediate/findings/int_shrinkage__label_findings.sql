@@ -112,22 +112,6 @@ unknown_metrics as (
 )
 
 select
-    'too_many_segments' as check_name,
-    'error' as severity,
-    experiment_id,
-    metric,
-    arm,
-    dimension,
-    null as segment,
-    all_segments as affected_rows,
-    {{ ab_shrinkage._finding_message("
-        Experiment '{experiment_id}': dimension '{dimension}' has {#all_segments} segments, and the limit is
-        " ~ '{:,}'.format(ab_shrinkage._settings().most_segments) ~ ". Keep the largest with `top`, or group its values.
-    ") }} as message
-from pools
-where is_oversized
-union all
-select
     'label_case' as check_name,
     'warn' as severity,
     experiment_id,

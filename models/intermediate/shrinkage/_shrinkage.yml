@@ -4,6 +4,8 @@ models:
     config: {materialized: table}
     columns:
       - {name: is_oversized, description: "The pool has more segments than the limit, and is neither shrunk nor ranked."}
+      - {name: difference_level, description: "The p-value below which the pool's segments are said to differ."}
+      - {name: harm_level, description: "The p-value that the pool's segments share out, below which one is said to be harmed."}
 
   - name: int_shrinkage__estimates
     description: One row per segment of a pool that is within the limit. The Python models read it.
@@ -11,7 +13,7 @@ models:
       materialized: "{{ 'table' if target.type == 'bigquery' else 'view' }}"
 
   - name: int_shrinkage__raw_ranks
-    description: One row per row of int_shrinkage__estimates, with its raw rank and corrected p-values.
+    description: One row per row of int_shrinkage__estimates, with its raw rank, its corrected p-values and is_harmed.
     config: {materialized: table}
 
   - name: int_shrinkage__toplines
@@ -20,6 +22,7 @@ models:
     columns:
       - {name: basis, description: "The scale on which the metric's experiments are compared: relative wherever that is possible."}
       - {name: basis_effect, description: "The effect on that scale. basis_se goes with it."}
+      - {name: model_effect, description: "What is shrunk: basis_effect, or a version of it that skew does not bias. model_se goes with it."}
 
 unit_tests:
   - name: shrinkage__ranks_allow_for_rounding_and_direction
@@ -30,7 +33,7 @@ unit_tests:
       - input: ref('int_shrinkage__estimates')
         format: csv
         rows: |
-          segment,direction,raw_effect,p_value
+          segment,direction,raw_effect,cautious_p_value
           first,-1,-0.009999999999999995,0.125
           also_first,-1,-0.009999999999999998,0.125
           flat,-1,0,1

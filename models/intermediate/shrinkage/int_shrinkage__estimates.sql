@@ -6,13 +6,9 @@ with effects as (
     where dimension <> ''
 ),
 
-designs as (
-    select * from {{ ref('int_shrinkage__designs') }}
-),
-
-oversized as (
+pools as (
     select * from {{ ref('int_shrinkage__pools') }}
-    where is_oversized
+    where not is_oversized
 )
 
 select
@@ -27,31 +23,27 @@ select
     effects.segment_position,
     effects.scale,
     effects.is_rate,
+    effects.is_proportion,
     effects.direction,
     effects.raw_effect,
-    effects.p_value,
+    effects.cautious_z,
+    effects.cautious_p_value,
+    pools.harm_level,
     effects.effect,
     effects.se,
-    effects.control_count,
-    effects.variant_count,
+    effects.control_effective_count,
+    effects.variant_effective_count,
     effects.denominator,
     effects.control_mean,
     effects.variant_mean,
-    effects.control_variance,
-    effects.variant_variance,
-    designs.is_trusted,
-    designs.state = 'finished' as is_finished
+    effects.control_effective_variance,
+    effects.variant_effective_variance,
+    pools.is_trusted,
+    pools.is_finished
 from effects
-inner join designs
+inner join pools
     on
-        effects.experiment_id = designs.experiment_id
-        and effects.metric = designs.metric
-        and effects.arm = designs.arm
-        and effects.dimension = designs.dimension
-left join oversized
-    on
-        effects.experiment_id = oversized.experiment_id
-        and effects.metric = oversized.metric
-        and effects.arm = oversized.arm
-        and effects.dimension = oversized.dimension
-where oversized.metric is null
+        effects.experiment_id = pools.experiment_id
+        and effects.metric = pools.metric
+        and effects.arm = pools.arm
+        and effects.dimension = pools.dimension

@@ -15,6 +15,8 @@ toplines as (
         effects.*,
         designs.is_trusted,
         designs.srm_p_value,
+        (effects.control_effective_count * effects.control_mean + effects.variant_effective_count * effects.variant_mean)
+        / (effects.control_effective_count + effects.variant_effective_count) as both_arms_mean,
         effects.scale = 'absolute' and effects.raw_effect is not null
         and coalesce(least(effects.control_mean, effects.variant_mean), -1) < 0 as has_no_baseline
     from effects
@@ -35,6 +37,21 @@ bases as (
             else 'absolute'
         end as basis
     from toplines
+),
+
+-- In a small arm of a skewed metric, a low mean comes with a low variance, and a log makes it lower still. So tests
+-- are weighed by what does not depend on which arm the large values fell in. A decisive result is measured well as it is.
+measured as (
+    select
+        *,
+        case when basis = 'relative' then log_ratio else effect end as basis_effect,
+        case when basis = 'relative' then log_ratio_se else se end as basis_se,
+        case
+            when not coalesce(abs(cautious_z) < 4 and shared_se > 0, false) then null
+            when basis = 'absolute' then 1
+            when control_mean >= 0 and variant_mean >= 0 then both_arms_mean
+        end as shared_unit
+    from bases
 )
 
 select
@@ -58,12 +75,16 @@ select
     relative_lift,
     z,
     p_value,
+    cautious_z,
+    caution,
     status,
     is_trusted,
     srm_p_value,
     basis,
-    case when basis = 'relative' then log_ratio else effect end as basis_effect,
-    case when basis = 'relative' then log_ratio_se else se end as basis_se,
+    basis_effect,
+    basis_se,
+    coalesce((variant_mean - control_mean) / nullif(shared_unit, 0), basis_effect) as model_effect,
+    coalesce(shared_se / nullif(shared_unit, 0), basis_se) as model_se,
     confidence,
     build_id
-from bases
+from measured

@@ -92,6 +92,7 @@ unit_tests:
     model: int_shrinkage__schedules
     config: *demo_only
     given:
+      - {input: ref('stg_shrinkage__plan'), rows: []}
       - {input: ref('int_shrinkage__effects'), rows: [{experiment_id: ended}, {experiment_id: will_end}, {experiment_id: undated}]}
       - {input: ref('int_shrinkage__build'), rows: [{build_day: 9.5}]}
       - {input: ref('stg_shrinkage__totals'), rows: []}
@@ -128,7 +129,7 @@ unit_tests:
       - input: ref('int_shrinkage__schedules')
         format: sql
         rows: >
-          select *, null as state, null as started_at, null as ended_at, null as days_run
+          select *, null as state, null as started_at, null as ended_at, null as days_run, null as planned_units
           from (values ('all'), ('one')) as experiments (experiment_id)
     expect:
       format: csv

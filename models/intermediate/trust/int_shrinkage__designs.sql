@@ -108,6 +108,7 @@ select
     schedules.state,
     schedules.started_at,
     schedules.ended_at,
+    schedules.planned_units,
     schedules.days_run
 from planned
 inner join schedules on planned.experiment_id = schedules.experiment_id

@@ -15,6 +15,14 @@ planned as (
     from {{ ref('stg_shrinkage__phases') }}
 ),
 
+sizes as (
+    select
+        experiment_id,
+        max(planned_units) as planned_units
+    from {{ ref('stg_shrinkage__plan') }}
+    group by experiment_id
+),
+
 logged as (
     select
         experiment_id,
@@ -35,6 +43,7 @@ days as (
     select
         experiments.experiment_id,
         planned.ended_at,
+        sizes.planned_units,
         planned.started_at is not null or planned.ended_at is not null as has_dates,
         coalesce(planned.started_at, logged.first_seen_at) as started_at,
         {{ ab_shrinkage._day_number('coalesce(planned.started_at, logged.first_seen_at)') }} as start_day,
@@ -44,6 +53,7 @@ days as (
     from experiments
     cross join build
     left join planned on experiments.experiment_id = planned.experiment_id
+    left join sizes on experiments.experiment_id = sizes.experiment_id
     left join logged on experiments.experiment_id = logged.experiment_id
 )
 
@@ -51,6 +61,7 @@ select
     experiment_id,
     started_at,
     ended_at,
+    planned_units,
     case
         when end_day <= today then 'finished'
         when has_dates or last_seen_day >= today - 7 then 'running'

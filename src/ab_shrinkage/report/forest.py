@@ -39,7 +39,7 @@ def plotted(segments: Sequence[Row]) -> list[Row]:
 
 
 def callouts(row: Row) -> list[str]:
-    return ["harmed"] * (row["verdict"] == "worse") + ["outlier"] * bool(row["is_outlier"])
+    return ["harmed"] * bool(row["is_harmed"]) + ["outlier"] * bool(row["is_outlier"])
 
 
 def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
@@ -74,7 +74,7 @@ def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
             )
 
         raw_y, shrunk_y = top + 20, top + 30
-        harmed = np.array([row["verdict"] == "worse" for row in rows])
+        harmed = np.array([bool(row["is_harmed"]) for row in rows])
         sheet.lines(x[1], raw_y, x[4], shrunk_y, _RAW, 0.7)
         sheet.lines(x[0], raw_y, x[2], raw_y, _RAW, 1.2)
         sheet.dots(np.append(x[1], 6), np.append(raw_y, 10), "o", _RAW, "white")
@@ -85,7 +85,7 @@ def draw(rows: Sequence[Row], pooled: float, unit: Unit) -> str:
             label = re.sub(r"[\x00-\x1f]", " ", row["label"])
             label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "\N{HORIZONTAL ELLIPSIS}"
             marks = f" ({', '.join(callouts(row))})" if callouts(row) else ""
-            sheet.text(0, y + 12, label + marks, _HARM if row["verdict"] == "worse" else _INK)
+            sheet.text(0, y + 12, label + marks, _HARM if row["is_harmed"] else _INK)
 
         sheet.dots([66], [10], "D", _SHRUNK, _SHRUNK)
         sheet.lines(140, 3, 140, 17, _SHRUNK, 1.2, "dotted")

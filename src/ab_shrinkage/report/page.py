@@ -30,7 +30,7 @@ class Experiment:
 
     @property
     def harmed(self) -> int:
-        return sum(row["verdict"] == "worse" for pool in self.pools for row in pool["rows"])
+        return sum(bool(row["is_harmed"]) for pool in self.pools for row in pool["rows"])
 
 
 def experiments(tables: Tables) -> list[Experiment]:

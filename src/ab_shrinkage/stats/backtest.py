@@ -16,12 +16,15 @@ from ab_shrinkage.stats.shrinkage import shrunk_effects
 _NOISE = 0.3
 _PAIRS_OF_DRAWS = 10
 _MOST_SEGMENTS = 30_000
+# As a share of the raw error. About 50 segments of equal precision reach it.
+_MOST_NOISE = 0.2
 
 
 class Score(NamedTuple):
     method: str
     error: float
     error_se: float
+    # NaN where it would be only noise.
     error_vs_raw: float
 
 
@@ -44,10 +47,14 @@ def backtest(segments: Segments) -> list[Score]:
 
     pool = dense_codes(segments.pool)
     raw_error = float(segments.variance.mean())
+    # Chance moves the score of full shrinkage this much. A few pools cannot show that themselves.
+    least_noise = np.sqrt(2 * (segments.variance**2).sum()) / pool.size
     scores = [Score("raw", raw_error, 0.0, 1.0)]
     for name, loss in losses.items():
         error = max(raw_error + float(loss.mean()), 0.0)
         by_pool = np.bincount(pool, loss - loss.mean())
         error_se = by_pool.std(ddof=1) * np.sqrt(by_pool.size) / pool.size if by_pool.size > 1 else np.nan
-        scores.append(Score(name, error, float(error_se), error / raw_error))
+        noise = np.fmax(error_se, least_noise)
+        is_measured = noise < min(_MOST_NOISE * raw_error, error)
+        scores.append(Score(name, error, float(error_se), error / raw_error if is_measured else np.nan))
     return scores

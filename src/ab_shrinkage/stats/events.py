@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ab_shrinkage.stats.arms import Arms, PoolArms
+from ab_shrinkage.stats.arms import Arms, PoolArms, has_negative_mean, variant_less_control
 from ab_shrinkage.stats.arrays import Codes, Flags, Floats, group_any, group_sum
 
 ENOUGH_EVENTS = 50
@@ -20,6 +20,8 @@ class Events(NamedTuple):
 
     # In each arm.
     observed: Floats
+    # In both arms taken as one sample.
+    in_both_arms: Floats
     # In both arms together, at the pool's rate.
     expected: Floats
     # The segment's rate over both arms, as a multiple of the pool's.
@@ -32,14 +34,18 @@ def count_events(arms: Arms, pooled: PoolArms, pool: Codes) -> Events:
     rate, pool_rate = _event_rates(arms, pooled, pool)
     units_per_event = pooled.variance.sum(axis=0) / (pool_rate**2).sum(axis=0)
     by_kurtosis = _kurtosis_less_one(arms, pooled, pool) / _NORMAL_KURTOSIS_LESS_ONE
-    is_signed = group_any((arms.mean < 0).any(axis=0), pool) | (units_per_event > _IMPOSSIBLY_SPARSE * by_kurtosis)
+    is_signed = has_negative_mean(arms, pooled, pool) | (units_per_event > _IMPOSSIBLY_SPARSE * by_kurtosis)
 
     signed_units_per_event = np.minimum(by_kurtosis, _ENOUGH_SIGNED_UNITS / ENOUGH_EVENTS)
     observed = np.where(is_signed, arms.size / signed_units_per_event, arms.size * rate**2 / arms.variance)
+    size = arms.size.sum(axis=0)
+    squares = arms.squares.sum(axis=0) + arms.size.prod(axis=0) / size * variant_less_control(rate) ** 2
+    in_both_arms = np.where(is_signed, size / signed_units_per_event, (arms.size * rate).sum(axis=0) ** 2 / squares)
     units_per_event = np.where(is_signed, signed_units_per_event, units_per_event)
     return Events(
         observed=np.where(arms.variance > 0, np.minimum(observed, arms.size), 0),
-        expected=arms.size.sum(axis=0) / np.maximum(units_per_event, 1),
+        in_both_arms=np.where(squares > 0, np.minimum(in_both_arms, size), 0),
+        expected=size / np.maximum(units_per_event, 1),
         rate_ratio=(arms.size * rate).sum(axis=0) / (arms.size * pool_rate).sum(axis=0),
         is_signed=is_signed,
     )

@@ -41,6 +41,18 @@ class Baselines(Rows):
 
 
 @dataclass(frozen=True)
+class ChanceTerms(Rows):
+    """What a segment adds to Q by chance alone: its squared error, in its own standard errors."""
+
+    mean: Floats
+    variance: Floats
+
+    @classmethod
+    def of_normal(cls, segments: int) -> "ChanceTerms":
+        return cls(np.ones(segments), np.full(segments, 2.0))
+
+
+@dataclass(frozen=True)
 class Lineage(Rows):
     """What finds a segment again in other experiments."""
 
@@ -60,6 +72,8 @@ class Segments(Rows):
     # Pools of one metric learn together, and only trusted ones teach.
     metric: Codes
     trusted: Flags
+    # None if every effect is normal, with a known variance.
+    terms: ChanceTerms | None = None
     # How much the segment counts in the topline, in any unit. NaN where that is not known.
     size: Floats | None = None
     baselines: Baselines | None = None
@@ -72,6 +86,10 @@ class Segments(Rows):
     @classmethod
     def of_one_metric(cls, effect: Floats, variance: Floats, pool: Codes) -> "Segments":
         return cls(effect, variance, pool, np.zeros(effect.size, np.intp), np.ones(effect.size, bool))
+
+    def without_targets(self) -> "Segments":
+        """Keep nothing that could give a segment its own target, so that each pool is shrunk toward one mean."""
+        return Segments(self.effect, self.variance, self.pool, self.metric, self.trusted, self.terms)
 
     def family(self) -> Codes:
         """Number the dimensions of each metric."""

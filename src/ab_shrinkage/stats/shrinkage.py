@@ -7,11 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from ab_shrinkage.stats import heterogeneity
+from ab_shrinkage.stats import chance, heterogeneity
 from ab_shrinkage.stats.arrays import Codes, Columns, Floats, dense_codes
 from ab_shrinkage.stats.methods.base import Estimate, Method, Prior
+from ab_shrinkage.stats.mixture import Mixture
 from ab_shrinkage.stats.segments import Segments, batches, in_threads
 from ab_shrinkage.stats.targets import Target, restore
+
+# That of the test which `needed_se` describes.
+_POWER = 0.8
 
 Priors = Mapping[int, Prior]
 
@@ -47,6 +51,9 @@ def shrink(
     for result in in_threads(shrink_batch, _batches(segments, method, priors)):
         _store(result.by_segment, by_segment, result.rows)
         _store(result.by_pool, by_pool, segments.pool[result.rows[0]])
+    by_pool["q_p_value"][segments.pool] = chance.q_p_value(
+        segments.effect, segments.variance, segments.pool, segments.terms
+    )
     return by_segment, by_pool
 
 
@@ -107,8 +114,12 @@ def _unshrunk(segments: Segments, confidence: float) -> tuple[Columns, Columns]:
         "shrunk_high": effect + margin,
         "prob_positive": special.ndtr(effect / se),
         "prob_above_pool": np.full_like(effect, np.nan),
+        "needed_se": np.full_like(effect, np.nan),
         "is_outlier": np.zeros_like(effect),
     }
+    is_alone = np.bincount(segments.pool)[segments.pool] == 1
+    alone = Mixture.normal(effect[is_alone], se[is_alone], factor=np.ones_like(effect[is_alone]))
+    by_segment["needed_se"][is_alone] = alone.se_for_power(_POWER, confidence)
     names = ("pooled_effect", "pooled_se", "q", "q_df", "q_p_value", "tau2", "tau", "tau_low", "tau_high", "i2")
     by_pool = {name: np.full(segments.pool.max(initial=-1) + 1, np.nan) for name in names}
     by_pool["pooled_effect"][segments.pool] = effect
@@ -119,8 +130,7 @@ def _unshrunk(segments: Segments, confidence: float) -> tuple[Columns, Columns]:
 def _q_columns(effect: Floats, variance: Floats) -> Columns:
     """Q is always of the effects themselves, around one mean."""
     _, _, q = heterogeneity.cochran(effect, variance)
-    df = len(effect) - 1
-    return {"q": q, "q_df": np.full_like(q, df), "q_p_value": special.chdtrc(df, q)}
+    return {"q": q, "q_df": np.full_like(q, len(effect) - 1)}
 
 
 def _tau_columns(residual: Floats, noise: Floats, tau2: Floats, confidence: float) -> Columns:
@@ -140,4 +150,5 @@ def _segment_columns(estimate: Estimate, confidence: float) -> Columns:
         "shrunk_high": np.maximum(high, estimate.effect),
         "prob_positive": posterior.prob_positive(),
         "prob_above_pool": posterior.prob_above_pool(),
+        "needed_se": posterior.se_for_power(_POWER, confidence),
     }

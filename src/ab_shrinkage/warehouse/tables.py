@@ -12,6 +12,7 @@ from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
 from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, shrink_experiments
 from ab_shrinkage.stats.segments import Segments
+from ab_shrinkage.stats.targets import baselines
 from ab_shrinkage.warehouse.columns import beside, flags, groups, levels, numbers, with_constant
 from ab_shrinkage.warehouse.estimates import in_order, usable_segments
 
@@ -32,12 +33,16 @@ class Settings(NamedTuple):
     def method(self) -> Method:
         return methods.named(self.method_name)
 
+    def aimed(self, segments: Segments) -> Segments:
+        return segments if self.toward == "auto" else segments.without_targets()
+
 
 def priors(estimates: pa.Table, settings: Settings) -> pa.Table:
     """Learn each metric's prior."""
     learned = []
     if estimates.num_rows:
-        rows, segments = usable_segments(estimates, with_targets=settings.toward == "auto")
+        rows, segments = usable_segments(estimates)
+        segments = settings.aimed(segments)
         target = targets.find(segments, learns=settings.method.learns)
         metrics = _metrics_by_code(estimates, rows, segments)
         learned = [
@@ -52,27 +57,27 @@ def priors(estimates: pa.Table, settings: Settings) -> pa.Table:
 def posteriors(estimates: pa.Table, priors: pa.Table, settings: Settings) -> pa.Table:
     """Shrink every segment that has an effect and an SE. Each row also carries its pool's fit, and its tendency."""
     method = settings.method
-    rows, segments = usable_segments(estimates, with_targets=settings.toward == "auto")
+    rows, known = usable_segments(estimates)
+    segments = settings.aimed(known)
     target = targets.find(segments, learns=method.learns)
     learned = _priors_by_code(priors, _metrics_by_code(estimates, rows, segments)) if method.learns else {}
     by_segment, by_pool = shrinkage.shrink(segments, target, method, learned, settings.confidence)
 
     model_se = np.sqrt(segments.variance)
-    type_s, type_m = design_errors.type_s_and_m(by_segment["shrunk_effect"], model_se, settings.confidence)
     columns = {
         **by_segment,
         **{name: values[segments.pool] for name, values in by_pool.items()},
         **_tendency_columns(target),
+        "baseline_p_value": baselines.q_p_value_given_baselines(known),
         "model_se": model_se,
-        "type_s_rate": type_s,
-        "type_m_ratio": type_m,
+        "type_m_ratio": design_errors.type_m_ratio(by_segment["shrunk_effect"], model_se, settings.confidence),
     }
     return with_constant(beside(estimates, _SEGMENT_KEYS, rows, columns), "method", settings.method_name)
 
 
 def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     """Shrink the trusted experiments of each metric that has enough of them."""
-    effect, se = numbers(toplines, "basis_effect"), numbers(toplines, "basis_se")
+    effect, se = numbers(toplines, "model_effect"), numbers(toplines, "model_se")
     metric, experiment = groups(toplines, ("metric", "basis")), levels(toplines, "experiment_id")
     usable = flags(toplines, "is_trusted") & np.isfinite(effect) & (se >= 1 / LARGEST)
     distinct = np.unique(np.stack([metric, experiment])[:, usable], axis=1)
@@ -86,9 +91,9 @@ def backtest(estimates: pa.Table, settings: Settings) -> pa.Table:
     """Score every method on each metric's trusted segments, with the targets that the build uses."""
     scores = []
     if estimates.num_rows:
-        rows, segments = usable_segments(estimates, with_targets=settings.toward == "auto")
+        rows, segments = usable_segments(estimates)
         metrics = _metrics_by_code(estimates, rows, segments)
-        trusted = segments.take(segments.trusted)
+        trusted = settings.aimed(segments).take(segments.trusted)
         scores = [
             (*metrics[code], *score)
             for code, of_metric in trusted.by_metric()

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ab_shrinkage.stats.arms import Arms, pool_arms
+from ab_shrinkage.stats import chance
+from ab_shrinkage.stats.arms import CLEARLY, Arms, has_negative_mean, pool_arms
 from ab_shrinkage.stats.arrays import Codes, Flags, Floats, dense_codes, group_any, group_mean, group_sum
 from ab_shrinkage.stats.methods.moments import ragged_between_variance
 from ab_shrinkage.stats.segments import Baselines, Segments
@@ -20,8 +21,6 @@ _PRIOR = np.array([0.45, 0.1, 0.2, 0.25])[:, None]
 _PRIOR_FOR_LIFTS = np.array([0.1, 0.1, 0.4, 0.4])[:, None]
 # As a multiple of the pool's baseline. A segment where nothing happened still needs a scale.
 _LEAST_SCALE = 1e-3
-# A covariate or a refund can take a thin arm's mean below zero. Only this many standard errors make a metric signed.
-_CLEARLY = 3
 
 
 def from_arms(arms: Arms, pool: Codes, is_rate: Flags, is_relative: Flags) -> Baselines:
@@ -36,9 +35,8 @@ def from_arms(arms: Arms, pool: Codes, is_rate: Flags, is_relative: Flags) -> Ba
         pool_mean = group_mean(mean, size, pool)
         # Of one unit, with the pool's mean as 1. It is NaN for an input that gives effects alone.
         unit_variance = (pooled.size * pooled.variance).sum(axis=0) / pooled.size.sum(axis=0) / pool_mean**2
-        is_negative = arms.mean < -_CLEARLY * np.sqrt(np.maximum(arms.variance, pooled.variance) / arms.size)
-        is_clearly_positive = (pool_mean > 0) & (group_sum(size, pool) > _CLEARLY**2 * unit_variance)
-        has_baseline = is_clearly_positive & (unit_variance > 0) & ~group_any(is_negative.any(axis=0), pool)
+        is_clearly_positive = (pool_mean > 0) & (group_sum(size, pool) > CLEARLY**2 * unit_variance)
+        has_baseline = is_clearly_positive & (unit_variance > 0) & ~has_negative_mean(arms, pooled, pool)
         (control_mean, _), (control_size, _) = arms.mean / pool_mean, arms.size
         # Chance alone can take Q this far above its mean, and only a spread beyond that counts.
         by_chance = 1 + 2 * np.sqrt(2 / (np.bincount(pool)[pool] - 1))
@@ -66,11 +64,9 @@ def scaled_target(segments: Segments, *, learns: bool) -> Target:
     """Start a target from the baselines. It has no shift yet."""
     if segments.baselines is None:
         return Target.plain(_shares(segments, np.ones_like(segments.effect)), np.zeros(segments.effect.size, bool))
-    baselines = segments.baselines
-    floor = _LEAST_SCALE * group_mean(baselines.mean, np.ones_like(baselines.mean), segments.pool)
-    baselines = replace(baselines, mean=np.maximum(baselines.mean, floor))
+    baselines = _floored(segments.baselines, segments.pool)
     target = Target.plain(_shares(segments, np.nan_to_num(baselines.mean, nan=1)), baselines.is_relative)
-    rows = np.isfinite(baselines.mean) & (np.bincount(segments.pool)[segments.pool] > 1)
+    rows = _has_baselines(baselines, segments.pool)
     if rows.any():
         scaled = segments.take(rows)
         scale, scale_variance = _weighed_scale(scaled, baselines.take(rows), target.share[rows], learns)
@@ -80,6 +76,34 @@ def scaled_target(segments: Segments, *, learns: bool) -> Target:
         # Differences are most precise where baselines are lowest, so precision would give those too much say.
         target.is_anchored[rows] = ~baselines.is_relative[rows]
     return target
+
+
+def q_p_value_given_baselines(segments: Segments) -> Floats:
+    """Give each segment its pool's p-value of Q, under whichever account fits best. NaN if it has no baselines."""
+    p_value = np.full_like(segments.effect, np.nan)
+    if segments.baselines is None:
+        return p_value
+    rows = _has_baselines(segments.baselines, segments.pool)
+    known, baselines = segments.take(rows), _floored(segments.baselines, segments.pool).take(rows)
+    pool = dense_codes(known.pool)
+    best = np.zeros_like(known.effect)
+    for scale in _scales(baselines, _shares(known, baselines.mean), pool):
+        effect, variance = known.effect / scale, known.variance / scale**2
+        doubt = np.where(np.isclose(scale, 1), 0, baselines.mean_variance / baselines.mean**2)
+        variance = variance + group_mean(effect, 1 / variance, pool) ** 2 * doubt
+        best = np.maximum(best, chance.q_p_value(effect, variance, pool, known.terms))
+    p_value[rows] = best
+    return p_value
+
+
+def _has_baselines(baselines: Baselines, pool: Codes) -> Flags:
+    has_baselines: Flags = np.isfinite(baselines.mean) & (np.bincount(pool)[pool] > 1)
+    return has_baselines
+
+
+def _floored(baselines: Baselines, pool: Codes) -> Baselines:
+    floor = _LEAST_SCALE * group_mean(baselines.mean, np.ones_like(baselines.mean), pool)
+    return replace(baselines, mean=np.maximum(baselines.mean, floor))
 
 
 def _shares(segments: Segments, baseline: Floats) -> Floats:
