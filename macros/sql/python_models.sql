@@ -6,7 +6,7 @@
         'model_se': 'double', 'target_effect': 'double', 'shrinkage_factor': 'double', 'shrunk_effect': 'double',
         'posterior_se': 'double', 'shrunk_low': 'double', 'shrunk_high': 'double',
         'prob_positive': 'double', 'prob_above_pool': 'double', 'is_outlier': 'boolean',
-        'needed_se': 'double', 'type_m_ratio': 'double',
+        'type_m_ratio': 'double',
         'pooled_effect': 'double', 'pooled_se': 'double', 'q': 'double', 'q_df': 'bigint', 'q_p_value': 'double',
         'baseline_p_value': 'double', 'tau2': 'double', 'tau': 'double', 'tau_low': 'double', 'tau_high': 'double', 'i2': 'double',
         'tendency_tests': 'double', 'tendency_multiplier': 'double', 'tendency_multiplier_se': 'double',

@@ -16,6 +16,8 @@ select
     cast({{ settings.confidence }} as {{ types.double }}) as confidence,
     cast({{ ab_shrinkage._critical_z(settings.confidence) }} as {{ types.double }}) as critical_z,
     cast({{ ab_shrinkage._normal_quantile(settings.confidence) }} as {{ types.double }}) as one_sided_z,
+    -- units_needed is for 80% power.
+    cast({{ ab_shrinkage._normal_quantile(0.8) }} as {{ types.double }}) as power_z,
     {{ settings.backtest | lower }} as has_backtest,
     {{ settings.most_segments }} as most_segments,
     {{ 'true' if settings.plan else 'false' }} as has_plan,

@@ -20,6 +20,10 @@ designs as (
     select * from {{ ref('int_shrinkage__designs') }}
 ),
 
+experiments as (
+    select * from {{ ref('shrinkage__experiments') }}
+),
+
 build as (
     select * from {{ ref('int_shrinkage__build') }}
 ),
@@ -65,7 +69,6 @@ joined as {{ computed_once }}(
         posteriors.q_df,
         posteriors.is_outlier,
         posteriors.pooled_effect,
-        posteriors.needed_se,
         posteriors.type_m_ratio,
         -- A lone segment keeps its raw interval, which allows for a small sample.
         case when posteriors.q is null then posteriors.shrunk_effect - effects.half_width else posteriors.shrunk_low end as shrunk_low,
@@ -73,10 +76,17 @@ joined as {{ computed_once }}(
         designs.is_declared,
         designs.is_trusted,
         designs.days_run,
+        build.critical_z,
         build.one_sided_z,
+        build.power_z,
         build.has_python,
         coalesce(posteriors.method, build.method) as method,
         {{ ab_shrinkage._shared_build_id(['effects', 'posteriors']) }} as shared_build_id,
+        -- The part of the topline that the metric's other tests put down to luck. A new test will not have it.
+        case
+            when effects.scale = 'absolute' then experiments.raw_effect - experiments.shrunk_effect
+            when experiments.raw_effect > -1 then ln((1 + experiments.raw_effect) / nullif(1 + experiments.shrunk_effect, 0))
+        end as topline_luck,
         -- Of one unit, summed over the arms. In a clustered test it includes the cost of clustering.
         case
             when effects.scale = 'absolute' and posteriors.model_se = effects.se
@@ -95,6 +105,8 @@ joined as {{ computed_once }}(
             and effects.metric = designs.metric
             and effects.arm = designs.arm
             and effects.dimension = designs.dimension
+    left join experiments
+        on effects.experiment_id = experiments.experiment_id and effects.metric = experiments.metric and effects.arm = experiments.arm
     left join posteriors
         on
             effects.experiment_id = posteriors.experiment_id
@@ -111,13 +123,26 @@ joined as {{ computed_once }}(
             and effects.segment = raw_ranks.segment
 ),
 
+ranged as {{ computed_once }}(
+    select
+        *,
+        shrunk_effect - (1 - shrinkage_factor) * coalesce(topline_luck, 0) as effect_to_confirm,
+        (shrunk_high - shrunk_low) / (2 * critical_z) as spread
+    from joined
+),
+
 sized as {{ computed_once }}(
     select
         *,
-        ceil(unit_variance / power(needed_se, 2)) as units_needed,
+        case
+            when sign(effect_to_confirm) = sign(shrunk_effect)
+                then {{ ab_shrinkage._units_to_confirm(
+                    'effect_to_confirm', 'spread', 'unit_variance', 'critical_z', 'power_z'
+                ) | indent(8) }}
+        end as units_needed,
         case when shrunk_low > 0 then 1 when shrunk_high < 0 then -1 end as side_of_range,
         sign(coalesce(variant_mean - control_mean, raw_effect)) as raw_side
-    from joined
+    from ranged
 )
 
 select

@@ -88,8 +88,6 @@ def shrink(
     target = targets.find(segments, learns=chosen.learns)
     priors = shrinkage.learn_priors(segments, target, chosen)
     by_segment, by_pool = shrinkage.shrink(segments, target, chosen, priors, confidence)
-    # It becomes a number of units only in the warehouse.
-    del by_segment["needed_se"]
     index = effect.index if isinstance(effect, pd.Series) else None
     return Shrunk(
         pd.DataFrame({"raw_effect": values, "raw_se": errors, **by_segment}, index).astype({"is_outlier": bool}),

@@ -112,10 +112,9 @@ def test_james_stein_on_efron_and_morris():
     assert (np.sin(shrunk[0] / 45**0.5) + 1) / 2 == pytest.approx(0.290, abs=5e-4)
 
 
-def test_type_s_and_m_on_gelman_and_carlins_example():
+def test_type_m_on_gelman_and_carlins_example():
     draws = np.random.default_rng(3).normal(2, 8.1, 2_000_000)
-    type_s, type_m = design_errors.type_s_and_m(np.array([2.0]), np.array([8.1]), 0.95)
-    assert type_s == pytest.approx(0.24, abs=0.005)
+    type_m = design_errors.type_m_ratio(np.array([2.0]), np.array([8.1]), 0.95)
     assert type_m == pytest.approx(abs(draws[abs(draws) > 1.96 * 8.1]).mean() / 2, rel=0.005)
 
 
@@ -124,7 +123,9 @@ def model_of(size, mean, variance, relative=False):
     effect = np.log(mean[1] / mean[0]) if relative else mean[1] - mean[0]
     se = np.sqrt((variance / size / (mean**2 if relative else 1)).sum(0))
     pool = np.zeros(se.size, int)
-    return (effect, se, *thin.model_estimates(effect, se, Arms.of(size, mean, variance), pool, pool + relative > 0))
+    arms, is_relative = Arms.of(size, mean, variance), np.full(se.size, relative)
+    modelled = thin.model_estimates(effect, se, arms, pool, is_relative, is_rate=np.zeros(se.size, bool))
+    return effect, se, modelled.effect, modelled.se
 
 
 def test_a_small_segment_of_big_spenders_does_not_borrow_a_small_variance():

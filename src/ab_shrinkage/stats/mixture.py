@@ -21,11 +21,6 @@ class Mixture:
     # The distance from the pool's mean, in its own SDs: the two are correlated.
     z_above_pool: Floats
 
-    @classmethod
-    def normal(cls, mean: Floats, se: Floats, factor: Floats) -> "Mixture":
-        """A mixture of one."""
-        return cls(np.ones_like(mean)[None], mean[None], se[None] ** 2, factor[None], np.zeros_like(mean)[None])
-
     def moments(self) -> tuple[Floats, Floats]:
         """Return the mean and the standard deviation."""
         mean = dot(self.weight, self.mean)
@@ -47,22 +42,6 @@ class Mixture:
         # Mirroring makes the upper bound a lower one, where the tail is accurate.
         below, above = (_lower_bound(weight, side * mean, precision, (1 - confidence) / 2) for side in (1, -1))
         return centre + spread * below.reshape(centre.shape), centre - spread * above.reshape(centre.shape)
-
-    def se_for_power(self, power: float, confidence: float) -> Floats:
-        """Return the standard error at which a new test would confirm the likelier sign this often.
-
-        It is NaN where that sign is itself too doubtful.
-        """
-        _, spread = self.moments()
-        positive = self.prob_positive()
-        is_possible = np.maximum(positive, 1 - positive) > power
-        weight, mean, variance = (
-            np.broadcast_to(values, self.mean.shape)[:, is_possible]
-            for values in (self.weight, np.where(positive > 0.5, 1, -1) * self.mean / spread, self.variance / spread**2)
-        )
-        se = np.full_like(spread, np.nan)
-        se[is_possible] = _se_for_power(weight, mean, variance, power, special.ndtri((1 + confidence) / 2))
-        return se * spread
 
     def _probability(self, z: Floats) -> Floats:
         return np.minimum(dot(self.weight, special.ndtr(z)), 1)
@@ -90,20 +69,3 @@ def _lower_bound(weight: Floats, mean: Floats, precision: Floats, tail: float) -
         scale=ones,
         last_step=1e-3,
     )
-
-
-def _se_for_power(weight: Floats, mean: Floats, variance: Floats, power: float, critical: float) -> Floats:
-    """Average a test's power over mixtures that have variance 1, and find the standard error that gives `power`."""
-    target = special.ndtri(power)
-
-    def gap(se: Floats, weight: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        spread = np.sqrt(variance + se**2)
-        z = (mean - critical * se) / spread
-        probit = special.ndtri(dot(weight, special.ndtr(z)))
-        density = dot(weight * (critical + z * se / spread) / spread, np.exp(z * z * -0.5))
-        return probit - target, -density * np.exp(probit**2 / 2)
-
-    high = np.abs(mean).max(axis=0) / critical
-    start = np.clip((dot(weight, mean) - target) / (critical + target / 2), high / 1000, high)
-    zero = np.zeros_like(high)
-    return solve(gap, (weight, mean, variance), low=zero, high=high, start=start, scale=high / 1000, last_step=3e-3)

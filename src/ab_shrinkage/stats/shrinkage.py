@@ -10,12 +10,8 @@ from scipy import special
 from ab_shrinkage.stats import chance, heterogeneity
 from ab_shrinkage.stats.arrays import Codes, Columns, Floats, dense_codes
 from ab_shrinkage.stats.methods.base import Estimate, Method, Prior
-from ab_shrinkage.stats.mixture import Mixture
 from ab_shrinkage.stats.segments import Segments, batches, in_threads
 from ab_shrinkage.stats.targets import Target, restore
-
-# That of the test which `needed_se` describes.
-_POWER = 0.8
 
 Priors = Mapping[int, Prior]
 
@@ -114,12 +110,8 @@ def _unshrunk(segments: Segments, confidence: float) -> tuple[Columns, Columns]:
         "shrunk_high": effect + margin,
         "prob_positive": special.ndtr(effect / se),
         "prob_above_pool": np.full_like(effect, np.nan),
-        "needed_se": np.full_like(effect, np.nan),
         "is_outlier": np.zeros_like(effect),
     }
-    is_alone = np.bincount(segments.pool)[segments.pool] == 1
-    alone = Mixture.normal(effect[is_alone], se[is_alone], factor=np.ones_like(effect[is_alone]))
-    by_segment["needed_se"][is_alone] = alone.se_for_power(_POWER, confidence)
     names = ("pooled_effect", "pooled_se", "q", "q_df", "q_p_value", "tau2", "tau", "tau_low", "tau_high", "i2")
     by_pool = {name: np.full(segments.pool.max(initial=-1) + 1, np.nan) for name in names}
     by_pool["pooled_effect"][segments.pool] = effect
@@ -150,5 +142,4 @@ def _segment_columns(estimate: Estimate, confidence: float) -> Columns:
         "shrunk_high": np.maximum(high, estimate.effect),
         "prob_positive": posterior.prob_positive(),
         "prob_above_pool": posterior.prob_above_pool(),
-        "needed_se": posterior.se_for_power(_POWER, confidence),
     }

@@ -31,12 +31,12 @@ def inherited_wins(project, random, tests=2000):
     """Seven segments of 14% gain, to a topline z of 8. The last 2% gain nothing, or lose as much."""
     units = np.tile([14_000] * 7 + [2_000], (tests, 1))
     gain = 8 * (2 * 0.054 * 0.946 / 100_000) ** 0.5 / 0.98
-    project.load(
-        simulated=pd.concat(
-            _conversions(random, name, units, 0.05, 0.05 + gain * np.array([1] * 7 + [last]))
-            for name, last in {"null": 0, "harmed": -1}.items()
-        )
+    arms = pd.concat(
+        _conversions(random, name, units, 0.05, 0.05 + gain * np.array([1] * 7 + [last]))
+        for name, last in {"null": 0, "harmed": -1}.items()
     )
+    # Each test has its own dimension, or `portfolio` would learn which segment is the odd one.
+    project.load(simulated=arms.assign(dimension=arms.experiment_id))
     figures = {}
     for method in METHODS:
         rows = project.build(SUMMARIES, method=method).table("segments")
@@ -176,7 +176,7 @@ def follow_ups(project, random, tests=3000):
         is_significant = found.p_value < 0.05
         by_segment = {
             "has a size": found.units_needed.notna(),
-            "power": stats.norm.cdf(np.sign(found.prob_positive - 0.5) * found.truth / se - 1.96),
+            "power": stats.norm.cdf(np.sign(found.shrunk_effect) * found.truth / se - 1.96),
             "stated wrong": found.type_s_rate.where(is_significant),
             "wrong": (found.raw_effect * found.truth < 0).astype(float).where(is_significant),
         }

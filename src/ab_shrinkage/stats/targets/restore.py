@@ -38,7 +38,7 @@ def restore(of_residuals: Estimate, target: Target, effect: Floats, variance: Fl
         return Restored(of_residuals, np.broadcast_to(centre, effect.shape))
 
     batch = _Batch(effect, variance, target)
-    point, centre_moved = _as_effects(Mixture.normal(of_residuals.effect, of_residuals.se, of_residuals.factor), batch)
+    point, centre_moved = _as_effects(_as_one_component(of_residuals), batch)
     topline, topline_variance = _topline(batch, point.mean[0])
     pool = PoolFit(
         np.where(is_plain, centre, topline),
@@ -53,6 +53,11 @@ def restore(of_residuals: Estimate, target: Target, effect: Floats, variance: Fl
 
     estimate = Estimate(pool, point.factor[0], point.mean[0], np.sqrt(point.variance[0]), posterior)
     return Restored(estimate, target.scale * (centre + centre_moved + target.shift))
+
+
+def _as_one_component(estimate: Estimate) -> Mixture:
+    mean = estimate.effect[None]
+    return Mixture(np.ones_like(mean), mean, estimate.se[None] ** 2, estimate.factor[None], np.zeros_like(mean))
 
 
 def _as_effects(residuals: Mixture, batch: _Batch) -> tuple[Mixture, Floats]:
