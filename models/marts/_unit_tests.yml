@@ -5,7 +5,8 @@ unit_tests:
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb' and var('shrinkage__python', true) | lower == 'true') | as_bool }}"
     given:
       - {input: ref('int_shrinkage__findings'), rows: []}
-      - {input: ref('shrinkage__experiments'), rows: []}
+      - {input: ref('int_shrinkage__toplines'), rows: []}
+      - {input: ref('int_shrinkage__programme'), rows: []}
       - {input: ref('int_shrinkage__raw_ranks'), rows: [{experiment_id: test, metric: refunds, arm: new, dimension: sound, segment: small, is_harmed: true}]}
       - {input: ref('int_shrinkage__build'), rows: [{has_python: true, one_sided_z: 1.645}]}
       - input: ref('int_shrinkage__designs')

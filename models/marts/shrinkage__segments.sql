@@ -20,9 +20,11 @@ designs as (
     select * from {{ ref('int_shrinkage__designs') }}
 ),
 
-experiments as (
-    select * from {{ ref('shrinkage__experiments') }}
+toplines as (
+    select * from {{ ref('int_shrinkage__toplines') }}
 ),
+
+programme as ({{ ab_shrinkage._select_programme() }}),
 
 build as (
     select * from {{ ref('int_shrinkage__build') }}
@@ -83,10 +85,8 @@ joined as {{ computed_once }}(
         coalesce(posteriors.method, build.method) as method,
         {{ ab_shrinkage._shared_build_id(['effects', 'posteriors']) }} as shared_build_id,
         -- The part of the topline that the metric's other tests put down to luck. A new test will not have it.
-        case
-            when effects.scale = 'absolute' then experiments.raw_effect - experiments.shrunk_effect
-            when experiments.raw_effect > -1 then ln((1 + experiments.raw_effect) / nullif(1 + experiments.shrunk_effect, 0))
-        end as topline_luck,
+        (toplines.model_effect - programme.shrunk_effect)
+        * case when toplines.basis = effects.scale then 1 else effects.control_mean end as topline_luck,
         -- Of one unit, summed over the arms. In a clustered test it includes the cost of clustering.
         case
             when effects.scale = 'absolute' and posteriors.model_se = effects.se
@@ -105,8 +105,9 @@ joined as {{ computed_once }}(
             and effects.metric = designs.metric
             and effects.arm = designs.arm
             and effects.dimension = designs.dimension
-    left join experiments
-        on effects.experiment_id = experiments.experiment_id and effects.metric = experiments.metric and effects.arm = experiments.arm
+    left join toplines on effects.experiment_id = toplines.experiment_id and effects.metric = toplines.metric and effects.arm = toplines.arm
+    left join programme
+        on effects.experiment_id = programme.experiment_id and effects.metric = programme.metric and effects.arm = programme.arm
     left join posteriors
         on
             effects.experiment_id = posteriors.experiment_id

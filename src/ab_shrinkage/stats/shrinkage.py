@@ -79,10 +79,12 @@ def _shrink_batch(
     effect, variance = segments.effect[rows], segments.variance[rows]
     residual, noise = residuals.effect[rows], residuals.variance[rows]
     estimate, target_effect = restore(method.estimate(residual, noise, batch.prior), target, effect, variance)
+    # One large value can put a thin segment far out, in a standard error that it borrowed.
+    own_noise = noise if segments.terms is None else noise * np.maximum(segments.terms.mean[rows], 1)
     by_segment = {
         **_segment_columns(estimate, confidence),
         "target_effect": target_effect,
-        "is_outlier": heterogeneity.outliers(residual, noise, confidence).astype(float),
+        "is_outlier": heterogeneity.outliers(residual, own_noise, confidence).astype(float),
     }
     by_pool = {
         **estimate.pool._asdict(),

@@ -61,7 +61,11 @@ def test_reading_columns(built):
     assert (b.raw_rank["organic mobile web"], b.shrunk_rank["organic mobile web"]) == (3, 2)
     assert list(b.index[b.is_outlier]) == list(b.index[b.verdict == "worse"]) == ["social mobile web"]
     assert b.verdict["iOS app"] == "better"
-    assert list(b.verdict == "better") == list(b.shrunk_low > 0)
+    assert list(b.verdict == "better") == list((b.shrunk_low > 0) & (b.z > 1.645))
+    assert list(b.index[b.is_harmed]) == ["social mobile web"]
+    a = built.table("segments", experiment_id="A")
+    assert list(a.verdict == "follows_overall") == list((a.shrunk_low > 0) & (a.z < 1.645))
+    assert [built.row("pools", experiment_id=name).difference for name in "AB"] == ["unclear", "real"]
     assert_allclose(b.p_fdr, stats.false_discovery_control(b.p_value))
     assert_allclose(b.p_bonferroni, (8 * b.p_value).clip(upper=1))
     assert set(built.table("segments", experiment_id="A").shrunk_rank) == {1}
@@ -69,13 +73,14 @@ def test_reading_columns(built):
 
 def test_a_plan_typed_in_a_spreadsheet(built):
     ios = built.row("segments", experiment_id="A", segment="iOS app")
-    moved, midway = 0.05 + ios.shrunk_effect, 0.05 + ios.shrunk_effect / 2
-    spreads = (2 * midway * (1 - midway)) ** 0.5, (0.05 * 0.95 + moved * (1 - moved)) ** 0.5
-    assert ios.units_needed == -(-((stats.norm.ppf([0.975, 0.8]) @ spreads / ios.shrunk_effect) ** 2) // 1)
+    truth = stats.norm(ios.shrunk_effect, (ios.shrunk_high - ios.shrunk_low) / 3.92)
+    se = ios.raw_se * (ios.control_units / ios.units_needed) ** 0.5
+    assert_allclose(truth.expect(lambda effect: stats.norm.cdf(effect / se - 1.96), lb=-0.1, ub=0.1), 0.8, atol=1e-3)
     assert ios.days_needed == -(-2 * ios.units_needed * 14 // 4000)
     assert ios.is_declared
     found = built.table("checks")
     assert list(zip(found.check_name, found.experiment_id, found.severity, strict=True)) == [
+        ("lagging_segment", "B", "info"),
         ("short_test", "B", "info"),
         ("undeclared_dimension", "B", "info"),
         ("worse_segment", "B", "info"),

@@ -184,6 +184,22 @@ def follow_ups(project, random, tests=3000):
     return pd.concat(figures)
 
 
+def broken_segments(project, random, tests=1500):
+    """One test in ten has a broken segment among eight. It is small, with three times the others' standard error."""
+    breaks = {f"{size:02} SEs": size for size in (3, 5, 10)}
+    rows = pd.concat(noisy(random, name, np.zeros((tests, 8)), se_spread=0) for name in breaks)
+    is_small = rows.segment == "0"
+    rows["standard_error"] = np.where(is_small, 3, 1)
+    rows["truth"] = -3.0 * rows.metric.map(breaks) * (is_small & (rows.experiment_id.astype(int) % 10 == 0))
+    rows = rows.assign(effect=random.normal(rows.truth, rows.standard_error), dimension=rows.experiment_id)
+    project.load(simulated=rows)
+    figures = {}
+    for method in ("moments", "portfolio"):
+        broken = scored(project.build(EFFECTS, method=method).table("segments"), rows).query("truth < 0")
+        figures[f"kept by {method}"] = (broken.shrunk_effect / broken.truth).groupby(broken.metric).mean()
+    return pd.DataFrame(figures).join(broken.groupby("metric")[["is_harmed", "is_outlier"]].mean())
+
+
 def cuped_lifts(project, random, tests=2000, units=400):
     """Return how often the interval of a lift covers, where the covariate's correlation is 0.997."""
     before = random.gamma(4, 5, (tests, units))
