@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from support import ramps, samples, simulations, targets
+from support import ramps, readings, samples, simulations, targets, thin
 
 
 def accuracy(new_project):
@@ -35,7 +35,29 @@ def accuracy(new_project):
         "Flat splits": partial(ramps.clean_tests, first_share=0.5),
         "Undeclared ramps": ramps.undeclared,
     }
-    for title, simulation in designs.items():
-        print(f"\n{title}\n{simulation(new_project(), np.random.default_rng(1)).round(4).to_string()}", flush=True)
+    _print_figures(designs, new_project)
     impact = new_project().load(asos=samples.asos()[1]).build(samples.ASOS).table("impact")
     print(f"\nASOS\n{impact.round(4).to_string()}")
+
+
+def verdicts(new_project):
+    designs = {
+        "Q in A/A tests": thin.all_q_rejections,
+        "Inherited wins": readings.inherited_wins,
+        "False alarms": readings.false_alarms,
+        "False alarms in 28 looks": partial(readings.false_alarms, tests=250, looks=28, builds=6),
+        "False alarms in 90 looks": partial(readings.false_alarms, tests=80, looks=90, builds=10),
+        "Harm found": readings.harm_found,
+        "Baseline or real": readings.baseline_or_real,
+        "Skewed revenue": readings.skewed_revenue,
+        "Follow-ups": readings.follow_ups,
+        "Broken segments": readings.broken_segments,
+        "Lifts with CUPED": readings.cuped_lifts,
+        "Small backtests": readings.small_backtests,
+    }
+    _print_figures(designs, new_project)
+
+
+def _print_figures(designs, new_project):
+    for title, simulation in designs.items():
+        print(f"\n{title}\n{simulation(new_project(), np.random.default_rng(1)).round(4).to_string()}", flush=True)

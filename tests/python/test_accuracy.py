@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ramps, simulations, targets
+from support import ramps, readings, simulations, targets, thin
 
 pytestmark = pytest.mark.accuracy
 
@@ -18,10 +18,11 @@ def test_default_intervals_cover_and_are_no_wider_than_raw(simulate):
     assert figures.width_over_raw.max() <= 1, figures
 
 
-def test_thin_segments_give_the_right_mean_and_no_false_differences(simulate):
-    figures = simulate(simulations.thin_segments, size=35)
+@pytest.mark.parametrize(("size", "pools"), [(35, 1000), (100, 400)])
+def test_thin_segments_give_the_right_mean_and_no_false_differences(simulate, size, pools):
+    figures = simulate(simulations.thin_segments, size=size, pools=pools)
     assert figures.pooled_over_truth.between(0.9, 1.1).all(), figures
-    assert figures.q_rejects.max() <= 0.12, figures
+    assert figures.q_rejects.max() <= 0.1, figures
 
 
 @pytest.mark.parametrize("method", ["moments", "portfolio"])
@@ -129,3 +130,62 @@ def test_declared_ramps_reject_at_their_level_and_clean_tests_raise_no_alarm(sim
 def test_an_undeclared_ramp_is_always_caught_and_its_day_named(simulate):
     figures = simulate(ramps.undeclared)
     assert (figures == 1).all(), figures
+
+
+def test_a_small_segment_does_not_inherit_a_win_and_a_large_one_keeps_its_own(simulate):
+    figures = simulate(readings.inherited_wins, tests=1000)
+    assert figures.loc[["null", "harmed"]].max(axis=None) <= 0.08, figures
+    assert figures.loc[["helped beside null", "helped beside harmed"]].min(axis=None) >= 0.85, figures
+
+
+def test_a_a_tests_of_twenty_pools_seldom_have_a_difference_or_a_harm(simulate):
+    figures = simulate(readings.false_alarms)
+    assert figures.real <= 0.07, figures
+    assert figures.harmed <= 0.06, figures
+
+
+def test_daily_looks_seldom_find_a_difference_or_a_harm(simulate):
+    figures = simulate(readings.false_alarms, tests=200, looks=28, builds=2)
+    assert figures[["real", "harmed"]].max() <= 0.1, figures
+
+
+def test_a_real_harm_is_found(simulate):
+    figures = simulate(readings.harm_found, tests=2000)
+    assert figures.min() >= 0.8, figures
+
+
+def test_one_lift_is_told_from_lifts_that_differ(simulate):
+    figures = simulate(readings.baseline_or_real)
+    assert figures.real["one lift"] <= 0.05, figures
+    assert min(figures.baseline["one lift"], figures.real.drop("one lift").item()) >= 0.9, figures
+
+
+@pytest.mark.parametrize("design", thin.DESIGNS)
+@pytest.mark.parametrize(("shape", "tests"), list(zip(thin.SHAPES, (400, 150, 30), strict=True)))
+def test_q_seldom_rejects_a_a_tests_at_an_uneven_split(simulate, shape, tests, design):
+    figures = simulate(thin.q_rejections, shape=shape, design=design, control_share=0.9, tests=tests)
+    assert figures.max() <= 0.1, figures
+
+
+def test_skewed_revenue_at_an_uneven_split_is_not_called_or_biased(simulate):
+    figures = simulate(readings.skewed_revenue, spreads=(1, 1.5), programmes=24)
+    assert figures[["worse", "better", "bonferroni"]].max(axis=None) <= 0.04, figures
+    assert figures[["worse by p_value", "better by p_value"]].max(axis=1).min() > 0.05, figures
+    assert figures["shrunk lift"].abs().max() <= 0.02, figures
+
+
+def test_a_follow_up_has_its_power_and_wrong_signs_their_rate(simulate):
+    figures = simulate(readings.follow_ups)
+    assert figures.power.between(0.75, 0.85).all(), figures
+    # With one pool at a time, the smallest tau is a stated limit.
+    figures = figures.drop(("moments", "tau 0.2%"))
+    assert (figures["stated wrong"] - figures.wrong).abs().max() <= 0.015, figures
+
+
+def test_a_lift_with_a_strong_covariate_covers(simulate):
+    assert simulate(readings.cuped_lifts).between(0.935, 0.965).all()
+
+
+def test_the_backtest_gives_no_ratio_for_a_few_pools(simulate):
+    figures = simulate(readings.small_backtests)
+    assert list(figures.given) == [0, 0, 1], figures

@@ -1,6 +1,7 @@
 """The statistics, against published figures, brute force, and properties that must always hold."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -155,6 +156,13 @@ def test_a_collapse_keeps_its_raw_ratio():
         (lambda: ab_shrinkage.shrink([1, 2], [1, 1], method="dl"), "Choose one of: moments"),
         (lambda: ab_shrinkage.shrink([1, 2], [1, 1], confidence=95), "such as 0.95"),
         (lambda: ab_shrinkage.shrink(np.zeros(10_001), 1), "the limit is 10,000"),
+        (lambda: ab_shrinkage.shrink(np.ma.array([1, 99], mask=[0, 1]), 1), "effect has masked values"),
+        (lambda: ab_shrinkage.shrink([1, 2], 1, np.ma.array([0, 0], mask=[0, 1])), "pool has masked values"),
+        (lambda: ab_shrinkage.fit_pools([np.ma.array([1, 99], mask=[0, 1])], 1), "effect has masked values"),
+        (lambda: ab_shrinkage.shrink(pd.Series([1, 2]), pd.Series([1, 1], [1, 2])), "different indexes"),
+        (lambda: ab_shrinkage.shrink(pd.Series(1, [0, 0, 1]), pd.Series(1, [1, 0, 0])), "different indexes"),
+        (lambda: ab_shrinkage.shrink([1, 2], pd.Series([1, 2]), pd.Series([0, 0], [1, 0])), "different indexes"),
+        (lambda: ab_shrinkage.shrink(pd.Series([1, None], dtype="Int64"), 1), "effect is nan at position 1"),
         (lambda: ab_shrinkage.fit_pools([[1]], [[1]]), "two or more segments"),
         (lambda: ab_shrinkage.james_stein([1, 2, 3], 1), "4 or more"),
     ],
@@ -162,6 +170,27 @@ def test_a_collapse_keeps_its_raw_ratio():
 def test_bad_input_names_its_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@given(st.lists(st.permutations(range(6)), min_size=5, max_size=5))
+def test_series_are_matched_by_index(orders):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        random.uniform(0.5, 9, (6, 5)), list("uvwxyz"), ["effect", "standard_error", "baseline", "position", "units"]
+    )
+    frame["pool"] = list("aaabbb")
+    shuffled = {name: frame[name].iloc[order] for name, order in zip(frame.columns.drop("effect"), orders, strict=True)}
+    expected = ab_shrinkage.shrink(**frame).segments
+    pd.testing.assert_frame_equal(ab_shrinkage.shrink(frame.effect, **shuffled).segments, expected)
+    assert_allclose(
+        ab_shrinkage.james_stein(frame.effect, shuffled["standard_error"]),
+        ab_shrinkage.james_stein(frame.effect, frame.standard_error),
+    )
+
+
+def test_frames_are_matched_by_both_axes():
+    effect, se = (pd.DataFrame(values) for values in np.random.default_rng(0).uniform(0.5, 9, (2, 3, 4)))
+    assert_allclose(ab_shrinkage.fit_pools(effect, se.iloc[::-1, ::-1]), ab_shrinkage.fit_pools(effect, se))
 
 
 def test_no_segments_give_empty_frames():

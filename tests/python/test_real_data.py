@@ -128,3 +128,15 @@ def test_the_mismatch_check_finds_upworthys_doubtful_tests(project):
     )
     assert flagged[1] == pytest.approx(0.70, abs=0.02)
     assert flagged[0] < 0.01
+
+
+def test_q_on_segments_of_a_few_legislators_with_random_arms(project):
+    legislators = public_data("broockman_legislators.csv")[["responded", "blackpercent"]]
+    random = np.random.default_rng(0)
+    tests = pd.concat(legislators.assign(test=test, arm=random.integers(0, 2, len(legislators))) for test in range(40))
+    spec = {"kind": "units", "table": raw("tests"), "experiment": "test", "arm": "arm", "control": 0}
+    spec |= {"dimensions": ["blackpercent"], "metrics": {"reply": {"type": "conversion", "column": "responded"}}}
+    pools = project.load(tests=tests).build({"legislators": spec}).table("pools")
+    assert pools.segments.min() > 100
+    assert (pools.q_p_value < 0.05).mean() <= 0.1
+    assert len(project.table("checks", check_name="mostly_unusable")) == 40

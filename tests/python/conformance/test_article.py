@@ -3,6 +3,7 @@
 import json
 
 import pandas as pd
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -115,3 +116,11 @@ def test_calculators(built):
     )
     assert "9,986 per arm" in built.output
     assert "47 days" in built.output
+
+
+def test_the_sample_size_of_a_mean_gives_a_t_test_its_power(built):
+    built.dbt("run-operation", "ab_shrinkage.sample_size", "--args", "{mean: 40, standard_deviation: 10, effect: -4}")
+    units = np.arange(2, 500)
+    power = stats.nct.sf(stats.t.ppf(0.975, 2 * units - 2), 2 * units - 2, 0.4 * (units / 2) ** 0.5)
+    assert f"{units[power >= 0.8].min()} per arm" in built.output
+    assert "a lift of -10%" in built.output

@@ -323,7 +323,9 @@ def test_without_python_every_table_is_built_and_every_check_runs(built, new_pro
             )
         shrunk = [column for column in ours if column in SHRUNK_COLUMNS]
         assert ours[shrunk].isna().all(axis=None)
-        same = ours.columns.difference([*shrunk, "status", "verdict", "difference", "segments", "segments_left_out", "build_id"])
+        same = ours.columns.difference(
+            [*shrunk, "status", "verdict", "difference", "segments", "segments_left_out", "build_id"]
+        )
         pd.testing.assert_frame_equal(ours[same], with_python[same], obj=table)
         if table not in ("raw_effects", "checks"):
             assert set(ours.status[with_python.status == "ok"]) <= {"no_python"} <= set(ours.status)

@@ -114,10 +114,14 @@ def baseline_or_real(project, random, tests=500):
     )
 
 
-def skewed_revenue(project, random, tests=250, programmes=8):
+def _design(metrics):
+    return metrics.str.split("/").str[0]
+
+
+def skewed_revenue(project, random, spreads=(1, 1.5, 2), tests=250, programmes=40):
     """A/A tests of 20,000 units, of whom 2% spend a lognormal amount. Each programme is one metric."""
     arms = []
-    for spread in (1, 1.5, 2):
+    for spread in spreads:
         for control_share in (0.9, 0.1):
             design = f"sigma {spread}, {control_share:.0%} in control"
             programme, test, segment = np.indices((programmes, tests, 4)).reshape(3, -1).astype(str)
@@ -145,14 +149,13 @@ def skewed_revenue(project, random, tests=250, programmes=8):
         }
     )
     by_pool = segments.groupby(["metric", "experiment_id"]).p_bonferroni.min().lt(0.05).groupby("metric").mean()
-    design = lambda metrics: metrics.str.split("/").str[0]  # noqa: E731
     return (
-        figures.groupby(design(rows.metric))
+        figures.groupby(_design(rows.metric))
         .mean()
         .assign(
-            bonferroni=by_pool.groupby(design(by_pool.index)).mean(),
+            bonferroni=by_pool.groupby(_design(by_pool.index)).mean(),
             # The true mean is 1.
-            segment_lift=segments.shrunk_effect.groupby(design(segments.metric)).mean(),
+            segment_lift=segments.shrunk_effect.groupby(_design(segments.metric)).mean(),
         )
     )
 
