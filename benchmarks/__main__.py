@@ -24,6 +24,7 @@ BENCHMARKS = {
         engines.postgres,
         engines.spark,
         accuracy.accuracy,
+        accuracy.verdicts,
     )
 }
 

@@ -50,7 +50,9 @@
     {% set weekly_units = ab_shrinkage._checked_number('weekly_units', weekly_units, 'positive') %}
     {% set mean = ab_shrinkage._checked_number('mean', mean, 'any') %}
     {% set critical_z, power_z = ab_shrinkage._critical_z(confidence), ab_shrinkage._normal_quantile(power) %}
-    {% if mean is none and standard_deviation is none %}
+    {% if baseline is none and standard_deviation is none %}
+        {% do ab_shrinkage._reject('sample_size', 'needs baseline for a rate, such as 0.05, or standard_deviation for a mean.') %}
+    {% elif mean is none and standard_deviation is none %}
         {% set units_needed = ab_shrinkage._sample_size_of_rate(baseline, effect, critical_z, power_z) %}
     {% elif baseline is none %}
         {% set units_needed = ab_shrinkage._sample_size_of_mean(standard_deviation, effect, critical_z, power_z) %}

@@ -56,15 +56,15 @@ unit_tests:
     given:
       - {input: ref('stg_shrinkage__plan'), rows: []}
       - {input: ref('int_shrinkage__programme'), rows: []}
-      - {input: ref('int_shrinkage__build'), rows: [{has_python: true}]}
+      - {input: ref('int_shrinkage__build'), rows: [{has_python: true, critical_z: 2}]}
       - input: ref('int_shrinkage__toplines')
         format: csv
         rows: |
-          experiment_id,arm,basis,direction,raw_effect,basis_effect,basis_se,p_value,confidence,is_trusted
-          two_winners,good,absolute,1,4,4,1,0.01,0.95,true
-          two_winners,best,absolute,1,5,5,1,0.01,0.95,true
-          lucky,new,absolute,1,9,9,9,0.3,0.95,true
-          loser,new,absolute,1,-4,-4,1,0.01,0.95,true
-          broken,new,absolute,1,8,8,1,0.01,0.95,false
+          experiment_id,arm,basis,direction,raw_effect,basis_effect,basis_se,cautious_z,is_trusted
+          two_winners,good,absolute,1,4,4,1,4,true
+          two_winners,best,absolute,1,5,5,1,4,true
+          lucky,new,absolute,1,9,9,9,1,true
+          loser,new,absolute,1,-4,-4,1,-4,true
+          broken,new,absolute,1,8,8,1,4,false
     expect:
       rows: [{shipped: 1, left_out: 1, raw_total: 5, shrunk_total: null, status: too_few_experiments}]

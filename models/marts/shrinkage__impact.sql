@@ -34,7 +34,7 @@ arms as (
         toplines.is_trusted and toplines.basis_effect is not null and coalesce(toplines.basis_se > 0, false) as is_usable,
         case
             when whole_plan.says_what_shipped then coalesce(planned.is_shipped, false)
-            else coalesce(toplines.p_value < 1 - toplines.confidence and toplines.direction * toplines.raw_effect > 0, false)
+            else coalesce(toplines.direction * toplines.cautious_z > build.critical_z, false)
         end as is_candidate
     from toplines
     cross join whole_plan

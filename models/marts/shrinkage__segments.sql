@@ -85,7 +85,7 @@ joined as {{ computed_once }}(
         coalesce(posteriors.method, build.method) as method,
         {{ ab_shrinkage._shared_build_id(['effects', 'posteriors']) }} as shared_build_id,
         -- The part of the topline that the metric's other tests put down to luck. A new test will not have it.
-        (toplines.model_effect - programme.shrunk_effect)
+        (toplines.basis_effect - programme.shrunk_effect)
         * case when toplines.basis = effects.scale then 1 else effects.control_mean end as topline_luck,
         -- Of one unit, summed over the arms. In a clustered test it includes the cost of clustering.
         case
@@ -182,7 +182,7 @@ select
     case
         when not is_trusted then 'untrusted'
         -- A small segment's own clear harm stands, even where the others pull its range up to zero.
-        when is_harmed and shrunk_effect is not null then 'worse'
+        when is_harmed and has_python then 'worse'
         when side_of_range * cautious_z > one_sided_z and side_of_range = direction then 'better'
         when side_of_range * cautious_z > one_sided_z then 'worse'
         when side_of_range * pooled_effect > 0 and q is not null then 'follows_overall'

@@ -22,9 +22,9 @@ parsed as (
         share as share_text,
         {{ ab_shrinkage._dialect().try_double.format("trim(replace(share, '%', ''))") }} as typed_share,
         planned_units as planned_units_text,
-        -- 50.000 is fifty or fifty thousand, by country.
+        -- 50.000 is fifty or fifty thousand, by country, and 1,5 is not fifteen.
         case
-            when planned_units not like '%.___'
+            when planned_units not like '%.___' and (planned_units like '%,___' or planned_units not like '%,%')
                 then {{ ab_shrinkage._dialect().try_double.format("replace(replace(planned_units, ',', ''), ' ', '')") }}
         end as typed_units,
         case when lower(is_control) in {{ yes }} then true when lower(is_control) in {{ no }} then false end as is_control,

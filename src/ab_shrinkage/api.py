@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ab_shrinkage.arguments import aligned, check_size, estimates, one_each, within
+from ab_shrinkage.arguments import aligned, aligned_pools, check_size, estimates, one_each, within
 from ab_shrinkage.stats import methods, shrinkage, targets
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Floats
 from ab_shrinkage.stats.heterogeneity import cochran
@@ -103,7 +103,7 @@ def fit_pools(effect: ArrayLike, standard_error: ArrayLike, *, method: str = "mo
         standard_error: The same shape.
         method: As in `shrink`.
     """
-    effect, standard_error = aligned(effect=effect, standard_error=standard_error)
+    effect, standard_error = aligned_pools(effect, standard_error)
     values, errors = estimates(effect, standard_error, dimensions=2)
     pools, size = values.shape
     if pools < 1 or size < 2:

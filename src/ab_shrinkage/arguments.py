@@ -17,7 +17,7 @@ def aligned(**arguments: Any) -> list[Any]:
     for name, given in arguments.items():
         if _is_masked(given):
             raise ValueError(f"{name} has masked values. Leave those segments out of every argument, or fill them in.")
-    labelled = {name: given for name, given in arguments.items() if hasattr(given, "reindex_like")}
+    labelled = {name: given for name, given in arguments.items() if _has_labels(given)}
     if not labelled:
         return list(arguments.values())
     (first_name, first), *others = labelled.items()
@@ -31,6 +31,15 @@ def aligned(**arguments: Any) -> list[Any]:
             )
         labelled[name] = given.reindex_like(first)
     return list((arguments | labelled).values())
+
+
+def aligned_pools(effect: Any, standard_error: Any) -> list[Any]:
+    """Align two frames, or two lists that have a Series for each pool."""
+    are_lists = isinstance(effect, list | tuple) and isinstance(standard_error, list | tuple)
+    if are_lists and len(effect) == len(standard_error) and any(map(_has_labels, effect)):
+        pools = [aligned(effect=one, standard_error=other) for one, other in zip(effect, standard_error, strict=True)]
+        return list(zip(*pools, strict=True))
+    return aligned(effect=effect, standard_error=standard_error)
 
 
 def estimates(effect: ArrayLike, standard_error: ArrayLike, dimensions: int) -> tuple[Floats, Floats]:
@@ -68,17 +77,27 @@ def check_size(segments: int) -> None:
         )
 
 
+def _has_labels(given: Any) -> bool:
+    # Not isinstance, which would import pandas.
+    return hasattr(given, "reindex_like")
+
+
 def _is_masked(given: Any) -> bool:
     rows = given if isinstance(given, list | tuple) else [given]
     return any(isinstance(row, np.ma.MaskedArray) and np.ma.is_masked(row) for row in rows)
 
 
 def _is_same_index(ours: Any, theirs: Any) -> bool:
-    return bool(ours.equals(theirs))
+    return _has_same_levels(ours, theirs) and bool(ours.equals(theirs))
 
 
 def _has_same_labels(ours: Any, theirs: Any) -> bool:
-    return bool(ours.is_unique and theirs.is_unique and len(ours) == len(theirs) and ours.isin(theirs).all())
+    is_one_to_one = ours.is_unique and theirs.is_unique and len(ours) == len(theirs)
+    return _has_same_levels(ours, theirs) and bool(is_one_to_one and ours.isin(theirs).all())
+
+
+def _has_same_levels(ours: Any, theirs: Any) -> bool:
+    return bool(ours.nlevels == theirs.nlevels == 1 or ours.names == theirs.names)
 
 
 def _numbers(name: str, given: ArrayLike) -> Floats:

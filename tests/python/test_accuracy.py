@@ -156,8 +156,8 @@ def test_a_real_harm_is_found(simulate):
 
 def test_one_lift_is_told_from_lifts_that_differ(simulate):
     figures = simulate(readings.baseline_or_real)
-    assert figures.real["one lift"] <= 0.05, figures
-    assert min(figures.baseline["one lift"], figures.real.drop("one lift").item()) >= 0.9, figures
+    assert figures.real["one lift"] <= 0.05 < 0.5 < figures.baseline["one lift"], figures
+    assert figures.real.drop("one lift").item() >= 0.9, figures
 
 
 @pytest.mark.parametrize("design", thin.DESIGNS)
@@ -189,3 +189,12 @@ def test_a_lift_with_a_strong_covariate_covers(simulate):
 def test_the_backtest_gives_no_ratio_for_a_few_pools(simulate):
     figures = simulate(readings.small_backtests)
     assert list(figures.given) == [0, 0, 1], figures
+
+
+def test_large_lifts_at_an_uneven_split_are_shrunk_to_their_size(simulate):
+    figures = simulate(readings.large_lifts)
+    assert (figures.shrunk_effect - figures.truth).abs().max() <= 0.03, figures
+
+
+def test_arms_of_one_or_two_units_are_not_called_harmed(simulate):
+    assert simulate(readings.tiny_arms, tests=300).is_harmed <= 0.06

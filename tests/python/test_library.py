@@ -140,6 +140,12 @@ def test_large_segments_of_a_signed_metric_keep_their_own_variance():
     assert_allclose(model_se, se)
 
 
+def test_one_surge_does_not_turn_the_other_thin_segments_into_collapses():
+    rates = np.array([[3, 2], [2, 3], [1, 150], [4, 3], [1, 2]]) / 20_000
+    effect, se, model_effect, _ = model_of([[2e4, 2e4]] * 5, rates, rates * (1 - rates), relative=True)
+    assert (np.abs(model_effect - effect) <= se).all()
+
+
 def test_a_collapse_keeps_its_raw_ratio():
     rates = np.array([[0.1, 0.1], [0.1, 0.1], [0.1, 0.001]])
     effect, _, model_effect, _ = model_of([[1e4, 1e4]] * 3, rates, rates * (1 - rates), relative=True)
@@ -191,6 +197,14 @@ def test_series_are_matched_by_index(orders):
 def test_frames_are_matched_by_both_axes():
     effect, se = (pd.DataFrame(values) for values in np.random.default_rng(0).uniform(0.5, 9, (2, 3, 4)))
     assert_allclose(ab_shrinkage.fit_pools(effect, se.iloc[::-1, ::-1]), ab_shrinkage.fit_pools(effect, se))
+    pools, reversed_pools = ([row for _, row in frame.iterrows()] for frame in (effect, se.iloc[:, ::-1]))
+    assert_allclose(ab_shrinkage.fit_pools(pools, reversed_pools), ab_shrinkage.fit_pools(effect, se))
+
+
+def test_an_index_with_its_levels_swapped_is_refused():
+    effect = pd.Series([1, 2, 3, 4], pd.MultiIndex.from_product([[0, 1], [0, 1]], names=["test", "segment"]))
+    with pytest.raises(ValueError, match="different indexes"):
+        ab_shrinkage.shrink(effect, effect.swaplevel().sort_index())
 
 
 def test_no_segments_give_empty_frames():

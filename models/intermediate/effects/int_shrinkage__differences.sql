@@ -33,6 +33,7 @@ lifts as {{ computed_once }}(
         end as relative_lift,
         1 / nullif(variant_mean, 0) - 1 / nullif(control_mean, 0) as log_ratio_per_level,
         control_squared_se + variant_squared_se as squared_se,
+        least(control_effective_count, variant_effective_count) as smaller_arm,
         control_effective_variance / control_effective_count as control_effective_squared_se,
         variant_effective_variance / variant_effective_count as variant_effective_squared_se,
         (control_effective_variance * (control_effective_count - 1) + variant_effective_variance * (variant_effective_count - 1))
@@ -116,6 +117,8 @@ select
     end as welch_df,
     difference / sqrt(nullif(cautious_squared_se, 0)) as cautious_statistic,
     case
+        -- A few units can all have a rare outcome, and so no variance. The large arm's says little about them.
+        when smaller_arm < 30 and 3 * smaller_arm < control_effective_count + variant_effective_count then greatest(smaller_arm - 1, 0.5)
         when squared_se > 0 and not is_proportion
             then {{ ab_shrinkage._welch_df(
                 'control_effective_squared_se', 'control_effective_count', 'variant_effective_squared_se', 'variant_effective_count'

@@ -54,8 +54,8 @@ normalised as {{ computed_once }}(
         -- How much of z the cautious test keeps. An arm with one denominator has no variance, and keeps none.
         coalesce(
             case
-                when welch_df is null then cautious_statistic / nullif(statistic, 0)
-                else sqrt(rough_cautious_z_squared / nullif(rough_z_squared, 0))
+                when welch_df is null and cautious_df is null then cautious_statistic / nullif(statistic, 0)
+                else sqrt(rough_cautious_z_squared / nullif(coalesce(rough_z_squared, statistic * statistic), 0))
             end,
             0
         ) as cautious_share,

@@ -22,7 +22,8 @@ models:
     columns:
       - {name: basis, description: "The scale on which the metric's experiments are compared: relative wherever that is possible."}
       - {name: basis_effect, description: "The effect on that scale. basis_se goes with it."}
-      - {name: model_effect, description: "What is shrunk: basis_effect, or a version of it that skew does not bias. model_se goes with it."}
+      - {name: model_effect, description: "What is shrunk: basis_effect, or for a lift the difference over both arms' mean. model_se goes with it."}
+      - {name: variant_share, description: "The variant's weight in that mean. Null if model_effect is basis_effect."}
 
 unit_tests:
   - name: shrinkage__ranks_allow_for_rounding_and_direction

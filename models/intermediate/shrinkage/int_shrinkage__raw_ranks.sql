@@ -5,7 +5,8 @@ with estimates as (
         *,
         -- `effects` inputs have no sizes, so precision stands in.
         case
-            when cautious_p_value is not null then coalesce(control_effective_count + variant_effective_count, power(greatest(se, 1e-40), -2))
+            when cautious_p_value is not null
+                then coalesce(control_effective_count + variant_effective_count, power(greatest(se, 1e-40), -2))
         end as tested_size
     from {{ ref('int_shrinkage__estimates') }}
 ),

@@ -15,8 +15,7 @@ toplines as (
         effects.*,
         designs.is_trusted,
         designs.srm_p_value,
-        (effects.control_effective_count * effects.control_mean + effects.variant_effective_count * effects.variant_mean)
-        / (effects.control_effective_count + effects.variant_effective_count) as both_arms_mean,
+        effects.variant_effective_count / (effects.control_effective_count + effects.variant_effective_count) as variant_share,
         effects.scale = 'absolute' and effects.raw_effect is not null
         and coalesce(least(effects.control_mean, effects.variant_mean), -1) < 0 as has_no_baseline
     from effects
@@ -39,18 +38,17 @@ bases as (
     from toplines
 ),
 
--- In a small arm of a skewed metric, a low mean comes with a low variance, and a log makes it lower still. So tests
--- are weighed by what does not depend on which arm the large values fell in. A decisive result is measured well as it is.
 measured as (
     select
         *,
         case when basis = 'relative' then log_ratio else effect end as basis_effect,
         case when basis = 'relative' then log_ratio_se else se end as basis_se,
         case
-            when not coalesce(abs(cautious_z) < 4 and shared_se > 0, false) then null
-            when basis = 'absolute' then 1
-            when control_mean >= 0 and variant_mean >= 0 then both_arms_mean
-        end as shared_unit
+            when basis = 'relative' and control_mean >= 0 and variant_mean >= 0
+                then nullif(control_mean + variant_share * (variant_mean - control_mean), 0)
+        end as both_arms_mean,
+        -- A decisive result measures its own variances well, and they may really differ.
+        case when abs(cautious_z) < 4 then nullif(shared_se, 0) end as steady_se
     from bases
 )
 
@@ -83,8 +81,15 @@ select
     basis,
     basis_effect,
     basis_se,
-    coalesce((variant_mean - control_mean) / nullif(shared_unit, 0), basis_effect) as model_effect,
-    coalesce(shared_se / nullif(shared_unit, 0), basis_se) as model_se,
+    -- In a small arm of a skewed metric, a low mean comes with a low variance, and a log makes it lower still. So tests
+    -- are measured by the mean and variance of both arms, which do not depend on where the large values fell.
+    coalesce((variant_mean - control_mean) / both_arms_mean, basis_effect) as model_effect,
+    case
+        when basis = 'absolute' then coalesce(steady_se, basis_se)
+        when both_arms_mean is null then basis_se
+        else coalesce(steady_se / both_arms_mean, basis_se * control_mean * variant_mean / power(both_arms_mean, 2))
+    end as model_se,
+    case when both_arms_mean is not null then variant_share end as variant_share,
     confidence,
     build_id
 from measured

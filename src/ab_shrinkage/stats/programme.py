@@ -10,6 +10,7 @@ from ab_shrinkage.stats.segments import Segments
 FEWEST_EXPERIMENTS = 8
 # More tests than this are dealt into several pools, which share one learned prior.
 _MOST_PER_POOL = 2_000
+_LEAST_MEAN = 1e-6
 
 
 def shrink_experiments(effect: Floats, variance: Floats, metric: Codes, confidence: float) -> Columns:
@@ -34,3 +35,21 @@ def shrink_experiments(effect: Floats, variance: Floats, metric: Codes, confiden
         "error_from_mean": from_mean,
         "error_from_factor": from_factor,
     }
+
+
+def as_log_ratios(shrunk: Columns, variant_share: Floats) -> Columns:
+    """Convert the results of tests that went in as a difference over both arms' mean. The others have a NaN share."""
+
+    def arms(name: str) -> tuple[Floats, Floats]:
+        """Return each arm's mean over that of both. A wide interval can reach past where one of them is zero."""
+        control, variant = 1 - variant_share * shrunk[name], 1 + (1 - variant_share) * shrunk[name]
+        return np.maximum(control, _LEAST_MEAN), np.maximum(variant, _LEAST_MEAN)
+
+    converted = {}
+    for name in ("shrunk_effect", "shrunk_low", "shrunk_high"):
+        control, variant = arms(name)
+        converted[name] = np.log(variant / control)
+    control, variant = arms("shrunk_effect")
+    for name in ("posterior_se", "error_from_mean", "error_from_factor"):
+        converted[name] = shrunk[name] / (control * variant)
+    return {name: np.where(np.isnan(variant_share), shrunk[name], values) for name, values in converted.items()}

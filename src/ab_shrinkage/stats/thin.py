@@ -37,6 +37,7 @@ class Modelled(NamedTuple):
 class _LogRatio(NamedTuple):
     effect: Floats
     se: Floats
+    of_pool: Floats
     distance_from_pool: Floats
 
 
@@ -75,14 +76,18 @@ def _borrow_where_thin(
     # The expansion misses a collapse or a surge, which the raw ratio measures well.
     has_events = (events.observed >= ENOUGH_EVENTS).all(axis=0)
     is_decisive = (log_ratio.distance_from_pool > _DECISIVE_Z * log_ratio.se) & ((se > log_ratio.se) | has_events)
+    # One surging segment can take the pool's lift so far from the others that a straight line back overshoots them.
+    own_log_ratio = variant_less_control(np.log(arms.mean))
+    overshoots = (np.abs(log_ratio.of_pool) > 1) & (np.abs(log_ratio.effect - own_log_ratio) > own_se)
     # Where a metric takes both signs, the pool's lift says nothing of a segment that has none.
     has_no_lift = events.is_signed & np.isnan(effect)
     thin_lift, thin_difference = is_thin & relative & ~is_decisive & ~has_no_lift, is_thin & ~relative
-    borrows = thin_lift | thin_difference
+    own_lift = thin_lift & overshoots
+    borrows = (thin_lift & ~own_lift) | thin_difference
     term = np.where(borrows, own_multiple / multiple, 1)
     return Modelled(
-        np.where(thin_lift, log_ratio.effect, effect),
-        np.select([thin_lift, thin_difference], [log_ratio.se, difference_se], default=se),
+        np.select([own_lift, thin_lift], [own_log_ratio, log_ratio.effect], default=effect),
+        np.select([own_lift, thin_lift, thin_difference], [own_se, log_ratio.se, difference_se], default=se),
         ChanceTerms(term, term**2 * (2 + np.where(borrows, _excess_kurtosis(arms, events), 0))),
     )
 
@@ -134,13 +139,14 @@ def _log_ratio_around_pool(arms: Arms, pooled: PoolArms, events: Events, multipl
     pool_log_ratio = variant_less_control(np.log(pooled.mean) + relative_variance / 2 / pooled.size)
     baseline = _toward_one((arms.size * arms.mean).sum(axis=0) / (arms.size * pooled.mean).sum(axis=0), events)
     departure = variant_less_control(arms.mean / pooled.mean) / baseline
-    (control_noise, _) = relative_variance / pooled.size
+    control_noise, _ = relative_variance / pooled.size
     # As for one segment, there is no lift from a control within two standard errors of zero.
     has_no_lift = (events.is_signed & (arms.mean < 0).any(axis=0)) | (4 * control_noise >= 1)
     squared_se = _cautious_squared_se(arms.size, relative_variance, pooled.shared_variance / shared_mean**2)
     return _LogRatio(
         effect=np.where(has_no_lift, np.nan, pool_log_ratio + departure),
         se=np.sqrt(multiple * squared_se) / baseline,
+        of_pool=pool_log_ratio,
         distance_from_pool=np.abs(departure),
     )
 

@@ -10,7 +10,7 @@ from ab_shrinkage.stats import design_errors, methods, shrinkage, targets
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Columns, dense_codes
 from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
-from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, shrink_experiments
+from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, as_log_ratios, shrink_experiments
 from ab_shrinkage.stats.segments import Segments
 from ab_shrinkage.stats.targets import baselines
 from ab_shrinkage.warehouse.columns import beside, flags, groups, levels, numbers, with_constant
@@ -84,7 +84,7 @@ def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
     rows = in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
     shrunk = shrink_experiments(effect[rows], se[rows] ** 2, metric[rows], settings.confidence)
-    return beside(toplines, _TOPLINE_KEYS, rows, shrunk)
+    return beside(toplines, _TOPLINE_KEYS, rows, as_log_ratios(shrunk, numbers(toplines, "variant_share")[rows]))
 
 
 def backtest(estimates: pa.Table, settings: Settings) -> pa.Table:

@@ -1,5 +1,7 @@
 """The words that people act on, and the lifts and caps behind them, all in one build."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,6 +37,7 @@ PLAN = [
     ("unplanned", "2026-01-01", None),
     ("unreadable", None, "5M"),
     ("ambiguous", None, "50.000"),
+    ("decimal", None, "1,5"),
 ]
 
 
@@ -64,7 +67,16 @@ def summaries():
         ],
         columns=["experiment_id", "metric", "dimension", "segment", "arm", "units", "mean", "variance"],
     )
-    return pd.concat([rates, means], ignore_index=True)
+    odd = pd.DataFrame(
+        [
+            ("lone unit", "m", "d", "all", "control", 29, 28),
+            ("lone unit", "m", "d", "all", "variant", 1, 0),
+            *(("wiped out", "margin lift", "d", segment, "control", 10_000, 500) for segment in "ab"),
+            *(("wiped out", "margin lift", "d", segment, "variant", 10_000, 0) for segment in "ab"),
+        ],
+        columns=rates.columns,
+    )
+    return pd.concat([rates, means, odd], ignore_index=True)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +103,8 @@ def units():
 def built(engine, new_project, units):
     plan = pd.DataFrame(
         [(name, arm, *rest, None) for name, *rest in PLAN for arm in ("control", "variant")]
-        + [("skewed", "control", None, None, "90"), ("skewed", "variant", None, None, "10")],
+        + [("skewed", "control", None, None, "90"), ("skewed", "variant", None, None, "10")]
+        + [("lone unit", "control", None, None, "95"), ("lone unit", "variant", None, None, "5")],
         columns=["experiment_id", "arm", "started_at", "planned_units", "share"],
     )
     inputs = {
@@ -158,7 +171,7 @@ def test_a_running_topline_goes_by_an_interval_that_the_plan_tunes(rows):
     )
 
 
-@pytest.mark.parametrize("experiment", ["unreadable", "ambiguous"])
+@pytest.mark.parametrize("experiment", ["unreadable", "ambiguous", "decimal"])
 def test_planned_units_that_cannot_be_read_are_named(rows, experiment):
     assert rows("checks", experiment).query("check_name == 'invalid_plan'").message.str.contains("planned_units").any()
 
@@ -174,6 +187,28 @@ def test_a_steady_small_arm_is_judged_by_the_variance_of_both(rows):
         "unclear",
         False,
     )
+
+
+def test_one_unit_shows_no_harm_and_a_wipe_out_with_no_lift_does(rows):
+    [lone] = rows("segments", "lone unit").itertuples()
+    assert (lone.is_trusted, lone.p_value < 0.001, lone.p_bonferroni, lone.is_harmed) == (True, True, 1, False)
+    assert list(rows("segments", "wiped out").verdict) == ["worse", "worse"]
+
+
+def test_the_report_goes_by_the_verdicts(built):
+    if built.engine.name != "duckdb":
+        pytest.skip("the page is the same on every engine")
+    assert built.report().exit_code == 0
+    page = (built.path / "report.html").read_text()
+    summaries = {
+        name: text
+        for text in re.findall("<summary.*?</summary>", page, re.S)
+        for name in CONVERSIONS
+        if f">{name}<" in text
+    }
+    assert ['"worse"' in summaries[name] for name in ("finished", "running")] == [True, False]
+    for words in ("No clear effect yet", "Follows the overall result", "differ only as their baselines do"):
+        assert words in page
 
 
 def test_a_ratio_rests_only_on_units_with_a_denominator(rows):

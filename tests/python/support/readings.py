@@ -99,13 +99,13 @@ def harm_found(project, random, tests=3000):
     )
 
 
-def baseline_or_real(project, random, tests=500):
-    """Eight segments with lognormal(0, 0.7) baselines, and a million units in each arm."""
+def baseline_or_real(project, random, tests=2000):
+    """Eight segments with lognormal(0, 0.7) baselines, and two million units in each arm."""
     baseline = 0.04 * random.lognormal(0, 0.7, (tests, 8)).clip(max=8)
-    lifts = {"one lift": 0.15, "lifts of N(15%, 15%^2)": random.normal(0.15, 0.15, baseline.shape)}
+    lifts = {"one lift": 0.08, "lifts of N(15%, 15%^2)": random.normal(0.15, 0.15, baseline.shape)}
     project.load(
         simulated=pd.concat(
-            _conversions(random, name, 125_000, baseline, baseline * (1 + lift)) for name, lift in lifts.items()
+            _conversions(random, name, 250_000, baseline, baseline * (1 + lift)) for name, lift in lifts.items()
         )
     )
     pools = project.build(SUMMARIES).table("pools")
@@ -135,8 +135,7 @@ def skewed_revenue(project, random, spreads=(1, 1.5, 2), tests=250, programmes=4
                 variance = (squares - mean**2) * units / (units - 1)
                 arms.append(keys.assign(arm=arm, units=units, mean=mean, variance=variance))
     arms = pd.concat(arms)
-    plan = arms[["experiment_id", "arm", "units"]].drop_duplicates().rename(columns={"units": "share"})
-    project.load(simulated=arms, plan=plan).build(SUMMARIES, plan=raw("plan"))
+    _build_with_shares(project, arms.assign(share=arms.units))
     rows, segments = project.table("experiments"), project.table("segments")
     assert rows.is_trusted.all()
     figures = pd.DataFrame(
@@ -158,6 +157,67 @@ def skewed_revenue(project, random, spreads=(1, 1.5, 2), tests=250, programmes=4
             segment_lift=segments.shrunk_effect.groupby(_design(segments.metric)).mean(),
         )
     )
+
+
+def _uneven_conversions(random, metric, units, variant_share, control_rate, variant_rate):
+    """Return rows as `_conversions` does, for `units` in both arms together."""
+    arms = []
+    for arm, share in (("control", 1 - variant_share), ("variant", variant_share)):
+        rows = _conversions(random, metric, np.round(units * share).astype(int), control_rate, variant_rate)
+        arms.append(
+            rows[rows.arm == arm].assign(experiment_id=lambda rows: f"{metric}/" + rows.experiment_id, share=share)
+        )
+    return pd.concat(arms)
+
+
+def _build_with_shares(project, arms, inputs=SUMMARIES):
+    plan = arms[["experiment_id", "arm", "share"]].drop_duplicates()
+    # One test in a thousand has a mismatch by chance.
+    severity = {"sample_ratio_mismatch": "warn"}
+    return project.load(simulated=arms, plan=plan).build(inputs, plan=raw("plan"), severity=severity)
+
+
+def large_lifts(project, random, tests=400):
+    """Return the mean shrunk lift and its coverage, where each of a metric's tests has about one large lift."""
+    lifts = {(-0.4, 0.1), (0.5, 0.1), (0.3, 0.9), (-0.4, 0.9), (0.5, 0.5)}
+    arms = []
+    for lift, share in sorted(lifts):
+        truth = (1 + lift) * random.lognormal(0, 0.05, (tests, 1)) - 1
+        rows = _uneven_conversions(
+            random, f"{lift:+.0%}, {share:.0%} in the variant", np.array(10_000), share, 0.05, 0.05 * (1 + truth)
+        )
+        arms.append(rows.assign(truth=np.tile(truth.ravel(), 2)))
+    arms = pd.concat(arms)
+    scales = {metric: {"scale": "relative"} for metric in arms.metric.unique()}
+    _build_with_shares(project, arms, {"simulated": SUMMARIES["simulated"] | {"metrics": scales}})
+    rows = scored(project.table("experiments"), arms[arms.arm == "variant"], ["experiment_id"])
+    return rows.groupby("metric")[["truth", "shrunk_effect", "coverage"]].mean()
+
+
+def harm_at_an_uneven_split(project, random, tests=1000):
+    """Ten segments convert at 5%, split 90/10. In the first, the variant loses five of its true standard errors."""
+    arms = []
+    for units in (10_000, 100_000):
+        rates = np.linspace(0, 0.05, 5000)
+        z = (0.05 - rates) / np.sqrt(0.0475 / (0.9 * units) + rates * (1 - rates) / (0.1 * units))
+        variant_rates = np.tile([rates[z > 5].max()] + [0.05] * 9, (tests, 1))
+        arms.append(_uneven_conversions(random, f"{units:,} in the segment", np.array(units), 0.1, 0.05, variant_rates))
+    arms = pd.concat(arms)
+    # Nineteen more pools of two segments each.
+    others = pd.concat(arms[arms.segment.isin(["1", "2"])].assign(dimension=f"other {number}") for number in range(19))
+    harmed = _build_with_shares(project, pd.concat([arms, others])).table("segments", dimension="d", segment="0")
+    return harmed.groupby("metric").is_harmed.mean()
+
+
+def tiny_arms(project, random, tests=1000):
+    """Return how many A/A tests of 100 segments have a harmed one. Each has 30 units, of whom 97% succeed."""
+    in_variant = random.binomial(30, 0.1, (tests, 100))
+    arms = pd.concat(
+        _conversions(random, "m", units, 0.97, 0.97).query(f"arm == '{arm}'").assign(share=share)
+        for arm, units, share in (("control", 30 - in_variant, 0.9), ("variant", in_variant, 0.1))
+    )
+    segments = _build_with_shares(project, arms).table("segments")
+    return segments.groupby("experiment_id")[["is_harmed"]].any().mean()
 
 
 def follow_ups(project, random, tests=3000):
