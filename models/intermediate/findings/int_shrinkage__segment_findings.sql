@@ -35,8 +35,8 @@ unusable as (
             partition by sparse.experiment_id, sparse.dimension
             order by
                 sparse.unusable desc,
-                {{ ab_shrinkage._by_code_point('sparse.metric') }},
-                {{ ab_shrinkage._by_code_point('sparse.arm') }}
+                {{ ab_shrinkage._by_code_point('sparse.metric') }} asc,
+                {{ ab_shrinkage._by_code_point('sparse.arm') }} asc
         ) as preference
     from sparse
     inner join pools
