@@ -18,9 +18,9 @@ def test_default_intervals_cover_and_are_no_wider_than_raw(simulate):
     assert figures.width_over_raw.max() <= 1, figures
 
 
-@pytest.mark.parametrize(("size", "pools"), [(35, 1000), (100, 400)])
-def test_thin_segments_give_the_right_mean_and_no_false_differences(simulate, size, pools):
-    figures = simulate(simulations.thin_segments, size=size, pools=pools)
+@pytest.mark.parametrize("size", [35, 100])
+def test_thin_segments_give_the_right_mean_and_no_false_differences(simulate, size):
+    figures = simulate(simulations.thin_segments, size=size)
     assert figures.pooled_over_truth.between(0.9, 1.1).all(), figures
     assert figures.q_rejects.max() <= 0.1, figures
 
