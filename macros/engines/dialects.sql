@@ -6,6 +6,8 @@
     finite_time      Null for an infinite time, on the engines that have them.
     matches          Whether the text {0} holds the regular expression {1}.
     split_list       Follows a table after `from`. It gives a row, with the column `item`, for each piece of {0} between commas.
+    join_sorted      An aggregate: the texts {0} that are not null, by code point, with commas between. Null if there are none.
+    grouped_digits   The whole number {0} as text, with a comma before each three digits.
     small_floats     The types that have 32 bits.
     count_repeats    May compare hashes, which is faster: a collision only costs the exact check.
     subquery         A query that can follow `from`, with or without an alias.
@@ -23,6 +25,8 @@
         'trim': 'trim({0}, {1})',
         'matches': '{0} ~ {1}',
         'split_list': "cross join unnest(string_to_array({0}, ',')) as items (item)",
+        'join_sorted': "string_agg({0}, ', ' order by {0})",
+        'grouped_digits': "to_char({0}, 'FM999,999,999,999,990')",
         'sortable': '{0}',
         'try_double': 'try_cast({0} as double precision)',
         'without_nan': "nullif({0}, cast('NaN' as double precision))",
@@ -50,6 +54,7 @@
         ab_shrinkage.default__shrinkage_dialect(),
         small_floats=['float'],
         matches='regexp_matches({0}, {1})',
+        grouped_digits="printf('%,d', {0})",
         utc_time={
             'timestamp with time zone': 'coalesce(make_timestamp(epoch_us({0})), cast({0} as timestamp))',
             'other': 'cast({0} as timestamp)',
@@ -71,6 +76,7 @@
         ab_shrinkage.default__shrinkage_dialect(),
         trim='btrim({0}, {1})',
         sortable='{0} collate "C"',
+        join_sorted="string_agg({0}, ', ' order by {0} collate \"C\")",
         try_double="case when {0} ~ '^[-+]?([0-9]+[.]?|[0-9]*[.][0-9]+)([eE][-+]?[0-9]+)?$'"
             ~ ' then cast({0} as double precision) end',
         finite_time='case when isfinite({0}) then {0} end',
@@ -96,6 +102,8 @@
         trim='btrim({0}, {1})',
         matches='regexp_like({0}, {1})',
         split_list="lateral view explode(split({0}, ',')) items as item",
+        join_sorted="nullif(array_join(sort_array(collect_list({0})), ', '), '')",
+        grouped_digits='format_number({0}, 0)',
         try_double='try_cast({0} as double)',
         without_nan="nullif({0}, cast('NaN' as double))",
         decimal_text="format_number(cast(cast({0} as string) as decimal(38, 9)), '0.#########')",
@@ -117,6 +125,7 @@
         escapes=[['\\', '\\\\'], ["'", "''"]],
         matches='regexp_instr({0}, {1}) > 0',
         split_list="cross join table(split_to_table({0}, ',')) as items (list_number, item_number, item)",
+        join_sorted="nullif(listagg({0}, ', ') within group (order by {0}), '')",
         utc_time={
             'date': 'cast({0} as timestamp_ntz)',
             'other': 'to_timestamp_ntz(date_part(epoch_microsecond, {0}), 6)',
@@ -134,6 +143,7 @@
         escapes=[['\\', '\\\\'], ["'", "\\'"], ['\n', '\\n']],
         matches='regexp_contains({0}, {1})',
         split_list="cross join unnest(split({0}, ',')) as item",
+        grouped_digits='format("%\'d", {0})',
         try_double='safe_cast({0} as float64)',
         without_nan='if(is_nan({0}), null, {0})',
         decimal_text='cast(cast({0} as numeric) as string)',

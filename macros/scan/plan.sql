@@ -11,7 +11,8 @@
         {{ ab_shrinkage._as_label(column) }} as {{ key }}_text,
         {%- endfor %}
         {%- for key in [
-            'is_control', 'is_shipped', 'share', 'planned_units', 'dimensions', 'primary_metric', 'guardrails', 'metrics', 'accept'
+            'is_control', 'is_shipped', 'share', 'reach', 'planned_units',
+            'dimensions', 'primary_metric', 'guardrails', 'metrics', 'accept',
         ] %}
         {{ ab_shrinkage._as_label(ab_shrinkage._find_column(table, place, key, optional=true)) }} as {{ key }},
         {%- endfor %}

@@ -25,6 +25,7 @@
             'alias': alias,
             'top': dimension.top,
             'is_ordered': dimension.is_ordered,
+            'crossed_names': dimension.cross or [],
             'has_margins': dimension.cross is not none and dimension.toward == 'margins',
             'parts': ab_shrinkage._crossed_parts(dimension, alias, by_name) if dimension.cross
                 else [dict(dimension.part, alias=alias)],

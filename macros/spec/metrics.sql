@@ -9,7 +9,7 @@
     {% for name, alias in ab_shrinkage._sql_aliases(given | list, 'metric').items() %}
         {% set here = place ~ '.' ~ name %}
         {% set entry = ab_shrinkage._checked_metric_keys(here, given[name] or {}, kind == 'exposures') if is_measured_here
-            else ab_shrinkage._checked_mapping(here, given[name] or {}, ['better', 'scale']) %}
+            else ab_shrinkage._checked_mapping(here, given[name] or {}, ['better', 'scale', 'margin']) %}
         {% do metrics.append(ab_shrinkage._parse_metric(here, name, alias, entry)) %}
     {% endfor %}
     {{ return(metrics) }}
@@ -19,10 +19,12 @@
 {% macro _checked_metric_keys(place, given, on_events) %}
     {% set types = ab_shrinkage._metric_types() %}
     {% if on_events %}
-        {% set common_keys = ['better', 'scale', 'type', 'table', 'at', 'unit', 'where', 'window_days', 'delay_days', 'covariate_days'] %}
+        {% set common_keys = [
+            'better', 'scale', 'margin', 'type', 'table', 'at', 'unit', 'where', 'window_days', 'delay_days', 'covariate_days',
+        ] %}
         {% set amount_keys, denominator_keys = ['missing', 'cap', 'column'], ['per'] %}
     {% else %}
-        {% set common_keys = ['better', 'scale', 'type', 'column', 'covariate'] %}
+        {% set common_keys = ['better', 'scale', 'margin', 'type', 'column', 'covariate'] %}
         {% set amount_keys, denominator_keys = ['missing', 'cap'], ['per', 'covariate_per'] %}
     {% endif %}
     {% do ab_shrinkage._checked_mapping(place, given, common_keys + amount_keys + denominator_keys, ['type']) %}
@@ -44,7 +46,9 @@
         {% do columns.update({key: ab_shrinkage._checked_text(place ~ '.' ~ key, given[key])}) %}
     {% endfor %}
     {% set numbers = {} %}
-    {% set rules = {'cap': 'fraction', 'window_days': 'positive', 'delay_days': 'not_negative', 'covariate_days': 'positive'} %}
+    {% set rules = {
+        'cap': 'fraction', 'margin': 'loss', 'window_days': 'positive', 'delay_days': 'not_negative', 'covariate_days': 'positive',
+    } %}
     {% for key, rule in rules.items() %}
         {% do numbers.update({key: ab_shrinkage._checked_number(place ~ '.' ~ key, given[key], rule) if key in given else none}) %}
     {% endfor %}

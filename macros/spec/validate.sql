@@ -86,6 +86,7 @@
     {% set parsed = unreadable if value is boolean else value | float(unreadable) %}
     {% set passes, wanted = {
         'fraction': [0 < parsed < 1, 'a fraction between 0 and 1, such as 0.95'],
+        'loss': [0 < parsed < 1, 'a fraction between 0 and 1, such as 0.05 for a loss of 5%'],
         'positive': [parsed > 0, 'a number above 0'],
         'not_negative': [parsed >= 0, 'a number, 0 or more'],
         'count': [parsed >= 1 and parsed % 1 == 0, 'a whole number, 1 or more'],

@@ -19,7 +19,8 @@
     {{- ab_shrinkage._select_python_model('int_shrinkage__programme', true, {
         'experiment_id': 'text', 'metric': 'text', 'arm': 'text',
         'shrunk_effect': 'double', 'shrunk_low': 'double', 'shrunk_high': 'double', 'posterior_se': 'double',
-        'error_from_mean': 'double', 'error_from_factor': 'double', 'build_id': 'text',
+        'shared_error': 'double', 'rest_shrunk_effect': 'double', 'rest_shrunk_low': 'double', 'rest_shrunk_high': 'double',
+        'build_id': 'text',
     }) }}
 {%- endmacro %}
 

@@ -20,6 +20,8 @@
         {%- for name, type in columns.items() %}
         {%- if row.get(name) is none %}
         cast(null as {{ types[type] }})
+        {%- elif type == 'double' %}
+        cast({{ row[name] }} as {{ types.double }})
         {%- else %}
         {{ ab_shrinkage._quoted_text(row[name]) if type == 'text' else row[name] | lower }}
         {%- endif %} as {{ name }}{{ ',' if not loop.last }}

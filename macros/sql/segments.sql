@@ -39,3 +39,23 @@
             else {{ plain }}
         end
 {%- endmacro %}
+
+{#
+    A segment as a reader needs it. 'iOS' stands alone, but '1' and '0 / true' say nothing without their dimensions.
+    `segments` has the columns of int_shrinkage__effects, and `crosses` is its dimension's row of stg_shrinkage__inputs.
+#}
+{% macro _readable_label(segments, crosses) -%}
+    {%- set bare_part = "'(^| / )([-+<>=.,: 0-9]+(to[-+.,: 0-9]+)?|true|false|yes|no|y|n|[(]missing[)]|[(]other[)])($| / )'" -%}
+        case
+            when not {{ ab_shrinkage._dialect().matches.format('lower(' ~ segments ~ '.segment)', bare_part) }} then {{ segments }}.segment
+            when {{ crosses }}.first_part is null then {{ segments }}.dimension || ' = ' || {{ segments }}.segment
+            when {{ segments }}.margin_1 is null
+                then
+                    {{ crosses }}.first_part || ' / ' || {{ crosses }}.second_part || coalesce(' / ' || {{ crosses }}.third_part, '')
+                    || ' = ' || {{ segments }}.segment
+            else
+                {{ crosses }}.first_part || ' = ' || {{ segments }}.margin_1
+                || ' / ' || {{ crosses }}.second_part || ' = ' || {{ segments }}.margin_2
+                || coalesce(' / ' || {{ crosses }}.third_part || ' = ' || {{ segments }}.margin_3, '')
+        end
+{%- endmacro %}

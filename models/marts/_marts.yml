@@ -44,6 +44,7 @@ models:
       - *arm
       - *dimension
       - *segment
+      - {name: label, data_type: string, description: "The segment, for a chart. A bare number or flag gets its dimension's name, as in: newbie = 1."}
       - {name: position, data_type: *double, description: "What to sort an ordered dimension's segments by. Null if it has no order, and for (missing) and (other)."}
       - *control_units
       - *variant_units
@@ -123,7 +124,7 @@ models:
       - *metric
       - *arm
       - {name: role, data_type: string, description: "primary or guardrail, as the plan says. Null for any other metric."}
-      - {name: state, data_type: string, description: "running or finished. While a test runs, read its sequential interval."}
+      - &state {name: state, data_type: string, description: "running or finished. While a test runs, read its sequential interval."}
       - {name: started_at, data_type: *time, description: "The plan's start, or else the first exposure, in UTC. Null if there is neither."}
       - {name: ended_at, data_type: *time, description: "The plan's end, in UTC. Null if it gives none."}
       - *control_units
@@ -152,14 +153,43 @@ models:
       - *confidence
       - *build_id
 
+  - name: shrinkage__decisions
+    config: *table
+    description: What to ship, to whom, and what that is worth. One row per experiment.
+    columns:
+      - *experiment_id
+      - *state
+      - {name: primary_metric, data_type: string, description: "The metric that decides: the plan's, or else the input's first or only one. Null if it is not known."}
+      - {name: arm, data_type: string, description: "The variant to ship, or else the one that came nearest."}
+      - {name: decision, data_type: string, description: "ship, ship_except, do_not_ship, keep_running, no_clear_effect, untrusted or not_analysed."}
+      - {name: reason, data_type: string, description: "The decision in words, with its cause and its worth."}
+      - {name: except_dimension, data_type: string, description: "For ship_except, the dimension whose harmed segments should not get the change."}
+      - {name: except_segments, data_type: string, description: "Those segments, with commas between."}
+      - {name: broken_guardrails, data_type: string, description: "For do_not_ship, the guardrails that are worse, with commas between."}
+      - {name: expected_effect, data_type: *double, description: "What following the decision does to the primary metric, over the test's whole audience, in the units of raw_effect. 0 if nothing ships, and null if the test cannot be read."}
+      - {name: expected_low, data_type: *double, description: "The lower end of the range that this effect probably lies in."}
+      - {name: expected_high, data_type: *double, description: "The upper end of the range that this effect probably lies in."}
+      - {name: yearly_gain, data_type: *double, description: "The change in the metric's total over a year of this test's traffic. It is negative where lower is better. Null for a ratio, and without dates or counts."}
+      - {name: yearly_low, data_type: *double, description: "The lower end of the range that this change probably lies in."}
+      - {name: yearly_high, data_type: *double, description: "The upper end of the range that this change probably lies in."}
+      - {name: is_shrunk, data_type: boolean, description: "True if the winner's curse was taken off the expected effect, which needs 8 tests of the metric."}
+      - *scale
+      - *better
+      - *is_rate
+      - *confidence
+      - *build_id
+
   - name: shrinkage__impact
     config: *table
-    description: What the shipped arms add up to, as claimed and after shrinkage. One row per metric.
+    description: What the shipped arms of finished tests add up to, weighted by their reach, as claimed and after shrinkage. One row per metric.
     columns:
       - *metric
       - {name: shipped, data_type: bigint, description: "How many shipped arms are in the totals."}
+      - {name: is_assumed, data_type: boolean, description: "True if the plan does not say what shipped, so each test's best significant arm on this metric is taken to have."}
+      - {name: assumed_reach, data_type: bigint, description: "How many of those arms have no reach in the plan, and are taken to reach everyone."}
+      - {name: running, data_type: bigint, description: "How many more are not counted because their test is still running."}
       - {name: left_out, data_type: bigint, description: "How many more were shipped from untrusted tests."}
-      - {name: unmeasured, data_type: bigint, description: "How many more were shipped with no effect or standard error for this metric."}
+      - {name: unmeasured, data_type: bigint, description: "How many more were shipped with no effect or standard error for this metric, or with an unreadable reach."}
       - {name: raw_total, data_type: *double, description: "The total that the tests claimed. Picking winners inflates it."}
       - {name: shrunk_total, data_type: *double, description: "The total to expect. Use it for reviews and forecasts."}
       - {name: shrunk_low, data_type: *double, description: "The lower end of the range that the true total probably lies in."}

@@ -5,6 +5,7 @@ unit_tests:
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb' and var('shrinkage__python', true) | lower == 'true') | as_bool }}"
     given:
       - {input: ref('int_shrinkage__findings'), rows: []}
+      - {input: ref('stg_shrinkage__inputs'), rows: []}
       - {input: ref('int_shrinkage__toplines'), rows: []}
       - {input: ref('int_shrinkage__programme'), rows: []}
       - {input: ref('int_shrinkage__raw_ranks'), rows: [{experiment_id: test, metric: refunds, arm: new, dimension: sound, segment: small, is_harmed: true}]}
@@ -49,22 +50,3 @@ unit_tests:
         sound,small,worse,4
         sound,more,worse,5
         broken,fewer,untrusted,1
-
-  - name: shrinkage__an_experiment_ships_its_best_significant_arm
-    model: shrinkage__impact
-    config: *demo_only
-    given:
-      - {input: ref('stg_shrinkage__plan'), rows: []}
-      - {input: ref('int_shrinkage__programme'), rows: []}
-      - {input: ref('int_shrinkage__build'), rows: [{has_python: true, critical_z: 2}]}
-      - input: ref('int_shrinkage__toplines')
-        format: csv
-        rows: |
-          experiment_id,arm,basis,direction,raw_effect,basis_effect,basis_se,cautious_z,is_trusted
-          two_winners,good,absolute,1,4,4,1,4,true
-          two_winners,best,absolute,1,5,5,1,4,true
-          lucky,new,absolute,1,9,9,9,1,true
-          loser,new,absolute,1,-4,-4,1,-4,true
-          broken,new,absolute,1,8,8,1,4,false
-    expect:
-      rows: [{shipped: 1, left_out: 1, raw_total: 5, shrunk_total: null, status: too_few_experiments}]

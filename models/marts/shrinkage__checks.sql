@@ -2,6 +2,7 @@
 -- depends_on: {{ ref('shrinkage__raw_effects') }}
 -- depends_on: {{ ref('shrinkage__pools') }}
 -- depends_on: {{ ref('shrinkage__experiments') }}
+-- depends_on: {{ ref('shrinkage__decisions') }}
 -- depends_on: {{ ref('shrinkage__impact') }}
 -- depends_on: {{ ref('shrinkage__backtest') }}
 -- depends_on: {{ ref('shrinkage__priors') }}
@@ -24,7 +25,7 @@ called_out as (
     select  -- noqa: LT09
         experiment_id, metric, arm, dimension, segment, control_units, variant_units, build_id,
         'worse_segment' as check_name,
-        {{ ab_shrinkage._finding_message("
+        {{ ab_shrinkage._sentence("
             Experiment '{experiment_id}': arm '{arm}' makes '{metric}' worse where {dimension} is '{segment}', by more
             than chance gives among all of this test's segments. Look into it before shipping.
         ") | indent(4) }} as message
@@ -34,7 +35,7 @@ called_out as (
     select  -- noqa: LT09
         experiment_id, metric, arm, dimension, segment, control_units, variant_units, build_id,
         'lagging_segment' as check_name,
-        {{ ab_shrinkage._finding_message("
+        {{ ab_shrinkage._sentence("
             Experiment '{experiment_id}': where {dimension} is '{segment}', arm '{arm}' does much less for '{metric}' than
             the other segments predict. Check that the change works there.
         ") | indent(4) }} as message

@@ -26,6 +26,10 @@ toplines as (
 
 programme as ({{ ab_shrinkage._select_programme() }}),
 
+crosses as (
+    select * from {{ ref('stg_shrinkage__inputs') }}
+),
+
 build as (
     select * from {{ ref('int_shrinkage__build') }}
 ),
@@ -53,6 +57,7 @@ posteriors as (
 joined as {{ computed_once }}(
     select
         effects.*,
+        {{ ab_shrinkage._readable_label('effects', 'crosses') }} as label,
         raw_ranks.raw_rank,
         raw_ranks.p_bonferroni,
         raw_ranks.p_fdr,
@@ -105,6 +110,7 @@ joined as {{ computed_once }}(
             and effects.metric = designs.metric
             and effects.arm = designs.arm
             and effects.dimension = designs.dimension
+    left join crosses on effects.input_name = crosses.input_name and effects.dimension = crosses.dimension
     left join toplines on effects.experiment_id = toplines.experiment_id and effects.metric = toplines.metric and effects.arm = toplines.arm
     left join programme
         on effects.experiment_id = programme.experiment_id and effects.metric = programme.metric and effects.arm = programme.arm
@@ -152,6 +158,7 @@ select
     arm,
     dimension,
     segment,
+    label,
     segment_position as position,
     control_units,
     variant_units,

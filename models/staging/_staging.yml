@@ -3,7 +3,7 @@ models:
   - name: stg_shrinkage__inputs
     # state:modified sees no var, but it does compare a persisted description. Every other model comes after this one.
     description: >
-      One row per input, and one more for each metric that it names.
+      One row per input, and one more for each metric and each crossed dimension that it names.
       Fingerprint of the vars: {{ local_md5([
       var('shrinkage__inputs', none), var('shrinkage__plan', none), var('shrinkage__method', none),
       var('shrinkage__confidence', none), var('shrinkage__backtest', none), var('shrinkage__severity', none),
@@ -11,6 +11,9 @@ models:
     config:
       materialized: table
       persist_docs: {relation: true}
+    columns:
+      - {name: listed_at, description: "Rises in the order in which the inputs and their metrics are listed."}
+      - {name: first_part, description: "The name of the first dimension or column that is crossed. Likewise the second and third."}
 
   - name: stg_shrinkage__plan
     description: One row per row of the table that shrinkage__plan names, parsed and checked. Times are in UTC.
@@ -18,6 +21,7 @@ models:
     columns:
       - {name: lower_arm, description: "What an arm's label must equal, in lower case, to be this arm."}
       - {name: share, description: "Null unless every row of the experiment has a usable one."}
+      - {name: reach, description: "A fraction. Null if it is blank or, where has_unread_reach, unreadable."}
       - {name: is_copy, description: "Another row has the same experiment, arm and start."}
       - {name: has_borrowed_start, description: "started_at was blank, and is the experiment's."}
       - {name: problem, description: "What is wrong with the row, as the end of a sentence."}
@@ -109,7 +113,7 @@ unit_tests:
       macros:
         ab_shrinkage._read_plan: >
           select *, null::text as is_shipped, null::text as dimensions, null::text as primary_metric, null::text as guardrails,
-            null::text as planned_units,
+            null::text as planned_units, null::text as reach,
             null::text as metrics, null::text as accept, null::timestamp as started_at, null::text as started_at_text,
             null::timestamp as ended_at, null::text as ended_at_text, null::timestamp as measured_until, null::text as measured_until_text
           from (values

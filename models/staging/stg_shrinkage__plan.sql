@@ -21,6 +21,9 @@ parsed as (
         end as unread_time,
         share as share_text,
         {{ ab_shrinkage._dialect().try_double.format("trim(replace(share, '%', ''))") }} as typed_share,
+        reach as reach_text,
+        {{ ab_shrinkage._dialect().try_double.format("trim(replace(reach, '%', ''))") }}
+        / case when replace(reach, '%', '') <> reach then 100 else 1 end as typed_reach,
         planned_units as planned_units_text,
         -- 50.000 is fifty or fifty thousand, by country, and 1,5 is not fifteen.
         case
@@ -43,7 +46,7 @@ parsed as (
     where
         coalesce(
             experiment_id, arm, is_control, is_shipped, share, started_at_text, ended_at_text, measured_until_text,
-            planned_units, dimensions, primary_metric, guardrails, metrics, accept
+            reach, planned_units, dimensions, primary_metric, guardrails, metrics, accept
         ) is not null
 ),
 
@@ -63,6 +66,7 @@ counted as (
     select
         *,
         case when typed_share >= 0 and {{ ab_shrinkage._is_finite('typed_share') }} then typed_share end as share,
+        case when typed_reach between 0 and 1 then typed_reach end as reach,
         case when typed_units between 1 and 1e15 and typed_units = floor(typed_units) then typed_units end as whole_units,
         count(*) over (partition by experiment_id, lower_arm, started_at) as copies,
         row_number() over (
@@ -92,6 +96,8 @@ select
     counted.measured_until,
     counted.is_control,
     counted.is_shipped,
+    counted.reach,
+    counted.reach is null and counted.reach_text is not null as has_unread_reach,
     counted.whole_units as planned_units,
     counted.dimensions,
     counted.primary_metric,
@@ -115,6 +121,10 @@ select
         when counted.share = 0 and not experiments.has_shares then 'has no arm with a share above 0. Give the real split'
         when counted.whole_units is null and counted.planned_units_text is not null
             then 'has the planned_units "' || counted.planned_units_text || '". Write a whole number in full, such as 500000'
+        when counted.reach is null and counted.reach_text is not null
+            then
+                'has the reach "' || counted.reach_text
+                || '". Write 0.05 or 5%, and at most 1 or 100%. A seed keeps the % only if its column_types make reach text'
         when counted.is_control and experiments.controls > 1 then 'is one of several controls. Mark only one'
         when counted.is_shipped and experiments.shipped_arms > 1 then 'is one of several shipped arms. Mark only one'
         when counted.ended_at < counted.started_at then 'ends before it starts. Correct the dates'

@@ -3,6 +3,7 @@
     'shrinkage__segments': 'experiment_id, metric, arm, dimension, segment',
     'shrinkage__pools': 'experiment_id, metric, arm, dimension',
     'shrinkage__experiments': 'experiment_id, metric, arm',
+    'shrinkage__decisions': 'experiment_id',
     'shrinkage__impact': 'metric, scale',
     'shrinkage__backtest': 'metric, scale, method',
 } %}
@@ -13,7 +14,7 @@ union all
 {%- endif %}
 select
     '{{ table }}' as table_name,
-    metric,
+    {{ keys.split(',') | first }} as first_key,
     count(*) as copies
 from {{ ref(table) }}
 group by {{ keys }}

@@ -40,6 +40,7 @@ models:
     columns:
       - {name: direction, description: "1 if higher is better, and -1 if lower is."}
       - {name: half_width, description: "How far the interval reaches to each side of `effect`."}
+      - {name: gap_se, description: "The cautious standard error of variant less control, on either scale. Without means, that of `effect`."}
       - {name: cautious_z, description: "z by the cautious test, and never larger. Verdicts and corrected p-values rest on it."}
 
 unit_tests:

@@ -55,7 +55,7 @@ select
     arm,
     units as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': the covariate differs between the
         control and arm '{arm}' (p < 0.001), so the metric is untrusted. Check that it dates from before exposure. If
         events have dates that are stored as midnight, cast that column to a date.

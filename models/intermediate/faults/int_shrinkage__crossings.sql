@@ -118,7 +118,7 @@ select
     arm,
     crossers as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': from {began_on} (UTC), {#crossers} units turned up in a
         second arm, and {#leavers} of them came from '{arm}'. That is lopsided, so the test is untrusted. After a
         rollout, set ended_at in the plan to that time. After a restart that drew the arms again, set started_at. If an

@@ -70,7 +70,7 @@ select
     {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
     events_with_id as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': '{event_table}' has {#events_with_id}
         events on the days of the test, and none has the id of one of its units, so the metric is untrusted. Check that
         `unit` names the same kind of id in both tables, or link the two kinds with `identity`.
@@ -86,7 +86,7 @@ select
     {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
     events_without_id as affected_rows,
     events_without_id > filtered_events / 2 as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#events_without_id} of
         {#filtered_events} events in '{event_table}' on the days of the test have no id, and were not counted. Above
         half, the metric is untrusted. Fill in the ids. If they are not from the test's units, filter them with `where`.
@@ -102,7 +102,7 @@ select
     {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
     unexposed_events as affected_rows,
     false as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#unexposed_events} events in '{event_table}' on the days of
         the test belong to none of its units. That is as it should be if not everyone was in the test.
     ") }} as message
@@ -116,7 +116,7 @@ select
     null as arm,
     ids as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#ids} {holders} have an id written like 1.23457E+11, which
         has lost its last digits. What rests on them is untrusted. Load the ids again from their source, as text.
     ") }} as message
@@ -130,7 +130,7 @@ select
     null as arm,
     tallied as affected_rows,
     false as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#tallied} ids differ from another only in leading zeros or
         spaces, such as '{tallied_name}'. Each got only the events with its own spelling. If they are one, spell them
         alike. If they are not, put this check under `accept` in the plan.

@@ -105,7 +105,7 @@ select
     {{ ab_shrinkage._cast_to('text', 'null') }} as arm,
     enrolled as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': the plan changes the shares on the way,
         and the input does not say when each unit entered, so the metric is untrusted. Use `kind: exposures`, or
         `kind: units` with the phase alone as `strata`.
@@ -120,7 +120,7 @@ select
     null as arm,
     1 as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}' is untrusted, because its plan {problem}.
     ") }} as message
 from problems

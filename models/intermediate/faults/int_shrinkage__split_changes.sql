@@ -162,7 +162,7 @@ select
     arm,
     all_entered as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': arm '{arm}' got {#percent_otherwise}% of new units before
         {change_day} (UTC), and {#percent_then}% afterwards, so the test is untrusted. For a ramp, give each arm a row in
         the plan for each step, with its own started_at and share. For a rollout, set ended_at. For a restart, set
@@ -179,7 +179,7 @@ select
     arm,
     all_entered as affected_rows,
     true as breaks_trust,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': the split differs between days, so the test is untrusted.
         Most of all, arm '{arm}' got {#percent_then}% of new units on {change_day} (UTC), and {#percent_otherwise}% on
         other days. Look for an outage in assignment or logging. If the split was changed on purpose, give each arm a row

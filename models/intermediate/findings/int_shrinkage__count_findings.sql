@@ -86,7 +86,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#enrolled} of {#total} have no unit, cluster,
         experiment, metric, arm or exposure time, and were left out. Mend the logging, or filter them with
         `where`.
@@ -103,7 +103,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#enrolled} of {#total} units were seen in several
         arms, or their cluster was, and were left out. {advice}.
     ") }} as message
@@ -118,7 +118,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#enrolled} of {#total} units were first exposed
         after as_of, and were left out. Move as_of to include them.
     ") }} as message
@@ -134,7 +134,7 @@ select
     null as dimension,
     null as segment,
     repeated_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#repeated_units} units have more than one row. Keep
         one row for each, or use `kind: exposures` for a log.
     ") }} as message
@@ -150,7 +150,7 @@ select
     null as dimension,
     null as segment,
     null_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#null_units} of {#enrolled}
         units are null. Set `missing: zero` if null means none, or `missing: drop` if it means not measured.
     ") }} as message
@@ -166,7 +166,7 @@ select
     null as dimension,
     null as segment,
     invalid_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#invalid_units} of {#enrolled}
         units have an impossible value. A conversion is 0, 1, true or false, and other values are finite. Mend
         them, or use `type: mean` for a count.
@@ -183,7 +183,7 @@ select
     null as dimension,
     null as segment,
     dropped_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#dropped_units} of {#enrolled}
         units are null, and were left out as `missing: drop` asks. Check that the arm has no bearing on who is
         measured.
@@ -200,7 +200,7 @@ select
     null as dimension,
     null as segment,
     open_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#open_units} of {#enrolled}
         units have a window that is still open, and were left out. Build again when it has closed.
     ") }} as message
@@ -216,7 +216,7 @@ select
     null as dimension,
     null as segment,
     cut_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#cut_units} of {#enrolled} units have
         a window that crosses the plan's end, and were left out. Shorten window_days. If the arms stayed apart after the
         end, as with an e-mail, set measured_until in the plan.
@@ -233,7 +233,7 @@ select
     null as dimension,
     null as segment,
     undated_units as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': {#undated_units} of {#enrolled}
         units have events with no time, which were not counted. Fill in the times, or filter those events with
         `where`.

@@ -43,7 +43,7 @@ findings as (
         null as dimension,
         null as segment,
         0 as affected_rows,
-        {{ ab_shrinkage._finding_message("
+        {{ ab_shrinkage._sentence("
             No input is declared, so every table is empty. Put shrinkage__inputs directly under `vars:` in
             dbt_project.yml. A package cannot see vars that are nested under your project's name.
         ") }} as message

@@ -120,7 +120,7 @@ select
     dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': the labels '{one}' and '{another}' differ only in case, and were kept
         apart. If they are one, spell them alike.
     ") }} as message
@@ -135,7 +135,7 @@ select
     dimension,
     null as segment,
     without_value as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': dimension '{dimension}' is missing for {#without_value} of {#enrolled}
         units. Check its column or its history.
     ") }} as message
@@ -151,7 +151,7 @@ select
     dimension,
     null as segment,
     most - enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}', metric '{metric}': '{place}' adds up to {#enrolled} units, and another
         dimension to {#most}. Look for segments that were left out or counted twice.
     ") }} as message
@@ -167,7 +167,7 @@ select
     null as dimension,
     null as segment,
     0 as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}' has settings for metric '{metric}', but no row for it. Check the spelling.
     ") }} as message
 from unknown_metrics

@@ -52,7 +52,7 @@ select
     null as dimension,
     null as segment,
     exposures as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#exposures} exposures are outside the plan's dates, and were not
         read. That leaves out {#outside_units} units that have no other. If that is not meant, correct started_at
         and ended_at.
@@ -68,7 +68,7 @@ select
     null as dimension,
     null as segment,
     filtered_events as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': it has no window, and is still counting
         events {#days_since} days after the last exposure, on {last_day}. After a rollout that dilutes the effect. Set
         ended_at in the plan, or give the metric window_days.
@@ -85,7 +85,7 @@ select
     null as dimension,
     null as segment,
     tallied as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#tallied} units were also logged in arm '{arm}', which the
         plan does not know. Those rows were ignored, and the units count in their planned arm. If it is a real arm, add
         it to the plan. If it is a placeholder, filter it with `where`.
@@ -102,7 +102,7 @@ select
     dimension,
     null as segment,
     tallied as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}': {#tallied} units have more than one row in
         '{tallied_name}', so dimension '{dimension}' has no numbers. Keep one row for each id, or use `history` for a
         snapshot.

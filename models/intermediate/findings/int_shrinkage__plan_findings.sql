@@ -120,7 +120,7 @@ select
     null as dimension,
     null as segment,
     1 as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         In the plan, arm '{arm}' of experiment '{experiment_id}' {problem}.
     ") }} as message
 from plan_rows
@@ -135,7 +135,7 @@ select
     null as dimension,
     null as segment,
     1 as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         In the plan, experiment '{experiment_id}' has {#listed} primary metrics. Keep one, and list the others under
         guardrails or metrics.
     ") }} as message
@@ -151,7 +151,7 @@ select
     null as dimension,
     null as segment,
     1 as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         In the plan, experiment '{experiment_id}' accepts '{item}', which is not a check. Copy the check_name from
         shrinkage__checks.
     ") }} as message
@@ -173,7 +173,7 @@ select
     null as dimension,
     null as segment,
     0 as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         In the plan, experiment '{experiment_id}' has '{metric}' under {list_name}, and no input gives it that metric.
         Check the spelling.
     ") }} as message
@@ -188,7 +188,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': the plan does not know arm '{arm}', so its share was not checked, and in a
         log its results are untrusted. Add it to the plan, or filter it with `where`.
     ") }} as message
@@ -203,7 +203,7 @@ select
     null as dimension,
     null as segment,
     coalesce(enrolled, 1) as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}' is not in the plan. Add it. If it is there, a seed may have read its id as
         a number: set column_types.
     ") }} as message
@@ -218,7 +218,7 @@ select
     dimension,
     null as segment,
     coalesce(enrolled, 1) as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': the plan did not declare '{dimension}'. Treat what it shows as a lead, and
         test it again.
     ") }} as message
@@ -234,7 +234,7 @@ select
     null as dimension,
     null as segment,
     coalesce(enrolled, 1) as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}' ran for {#greatest(days_run, 0)} days. Run it for a whole week, to see
         every weekday.
     ") }} as message

@@ -65,7 +65,7 @@ select
     dimension,
     segment,
     affected as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}', metric '{metric}', arm '{arm}', {place}: the key is
         given more than once. Keep one row for each. Rows for segments need a dimension, and labels that differ
         only in spaces are the same.
@@ -82,7 +82,7 @@ select
     dimension,
     segment,
     affected as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Input '{input_name}', experiment '{experiment_id}', metric '{metric}', arm '{arm}', {place}: a number is
         impossible. Units are whole and 0 or more, conversions lie between 0 and units, a variance or standard
         error is not negative, a lift is not below -1, and all are finite. Mend the row.
@@ -99,7 +99,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Metric '{metric}' of input '{input_name}', experiment '{experiment_id}': no arm is the control. One arm
         is '{example}'. Name the control with `control` on the input, or is_control in the plan.
     ") }} as message

@@ -69,7 +69,7 @@ select
     dimension,
     {{ ab_shrinkage._cast_to('text', 'null') }} as segment,
     all_segments as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': dimension '{dimension}' has {#all_segments} segments, and the limit is
         " ~ '{:,}'.format(ab_shrinkage._settings().most_segments) ~ ". Keep the largest with `top`, or group its values.
     ") }} as message
@@ -85,7 +85,7 @@ select
     dimension,
     null as segment,
     unusable as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': {#unusable} of the {#all_segments} segments of dimension '{dimension}' have too
         little data to test '{metric}'. Cut numbers into buckets with `edges`, or keep the largest segments with `top`.
     ") }} as message
@@ -101,7 +101,7 @@ select
     dimension,
     segment,
     all_capped as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}': the cap on '{metric}' replaced {#all_capped} of the {#all_nonzero} non-zero values where
         {dimension} is '{segment}', which hides most of any effect there. Raise or remove `cap`, or give that segment an
         input of its own with `where`.

@@ -36,9 +36,9 @@ mismatches as (
         case
             when ranked.is_fullest
                 then
-                    {{ ab_shrinkage._finding_message("Experiment '{ranked.experiment_id}'") | indent(16) }}
+                    {{ ab_shrinkage._sentence("Experiment '{ranked.experiment_id}'") | indent(16) }}
             else
-                {{ ab_shrinkage._finding_message("
+                {{ ab_shrinkage._sentence("
                     Metric '{ranked.metric}' of input '{ranked.input_name}', experiment '{ranked.experiment_id}'
                 ") | indent(12) }}
         end as place
@@ -67,7 +67,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         {place}: the arms' sizes do not fit the intended split (p < 0.001), so it is untrusted. The finding {cause} has
         the likely cause, and what to declare.
     ") }} as message
@@ -83,7 +83,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         {place}: the arms' sizes do not fit the plan's shares (p < 0.001), so it is untrusted. Look for units that one
         arm loses in assignment or logging.
     ") }} as message
@@ -99,7 +99,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         {place}: the arms' sizes do not fit equal shares (p < 0.001), so it is untrusted. Look for units that one arm
         loses. If the split was meant to be uneven, and never changed, declare each arm's share in a plan table, and
         name that table in the var shrinkage__plan.
@@ -116,7 +116,7 @@ select
     null as dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         {place}: the arms' sizes do not fit those of the test's largest input, stratum by stratum (p < 0.001), so it is
         untrusted. Look for units that one arm loses in this input.
     ") }} as message
@@ -132,7 +132,7 @@ select
     dimension,
     null as segment,
     enrolled as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         {place}: the split between arms differs by '{dimension}' (p < 0.001), so that dimension is untrusted. Check that
         its values date from before assignment. If arms were drawn within its values, name it as `strata`.
     ") }} as message
@@ -148,7 +148,7 @@ select
     null as dimension,
     null as segment,
     left_out as affected_rows,
-    {{ ab_shrinkage._finding_message("
+    {{ ab_shrinkage._sentence("
         Experiment '{experiment_id}', metric '{metric}': {#left_out} of {#units} units are in a stratum or phase that
         lacks the control or arm '{arm}', and were left out of that comparison. With many small strata, use coarser ones.
     ") }} as message

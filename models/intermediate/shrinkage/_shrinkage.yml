@@ -17,7 +17,7 @@ models:
     config: {materialized: table}
 
   - name: int_shrinkage__toplines
-    description: One row per experiment, metric and arm. The Python model that shrinks across experiments reads it.
+    description: One row per experiment, metric and arm.
     config: {materialized: table}
     columns:
       - {name: basis, description: "The scale on which the metric's experiments are compared: relative wherever that is possible."}

@@ -53,6 +53,7 @@ measured as (
 )
 
 select
+    input_name,
     experiment_id,
     metric,
     arm,
@@ -70,6 +71,7 @@ select
     raw_high,
     effect,
     se,
+    gap_se,
     relative_lift,
     z,
     p_value,

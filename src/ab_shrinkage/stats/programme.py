@@ -1,40 +1,67 @@
-"""Shrink whole experiments toward each other: the portfolio method, with a metric's tests as the pool."""
+"""Shrink whole experiments by what all of their metric's tests show."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ab_shrinkage.stats import shrinkage, targets
 from ab_shrinkage.stats.arrays import Codes, Columns, Floats
-from ab_shrinkage.stats.methods.portfolio import METHOD
-from ab_shrinkage.stats.segments import Segments
+from ab_shrinkage.stats.effect_prior import EffectPrior
 
 FEWEST_EXPERIMENTS = 8
-# More tests than this are dealt into several pools, which share one learned prior.
-_MOST_PER_POOL = 2_000
+_MOST_TO_LEARN_FROM, _TESTS_PER_BATCH = 10_000, 1_000
 _LEAST_MEAN = 1e-6
+_SHRUNK = ("shrunk_effect", "shrunk_low", "shrunk_high")
+_ERRORS = ("posterior_se", "shared_error")
+_REST = ("rest_shrunk_effect", "rest_shrunk_low", "rest_shrunk_high")
 
 
-def shrink_experiments(effect: Floats, variance: Floats, metric: Codes, confidence: float) -> Columns:
-    """Return shrunk effects, their intervals, and what a total of them needs for its own."""
-    size = effect.size
-    pools_per_metric = -(-np.bincount(metric) // _MOST_PER_POOL)
-    place = np.argsort(np.argsort(metric, kind="stable"))
-    pool = (np.cumsum(pools_per_metric) - pools_per_metric)[metric] + place % pools_per_metric[metric]
-    tests = Segments(effect, variance, pool, metric, np.ones(size, bool))
-    target = targets.find(tests, learns=True)
-    by_test, by_pool = shrinkage.shrink(
-        tests, target, METHOD, shrinkage.learn_priors(tests, target, METHOD), confidence
-    )
+class Toplines(NamedTuple):
+    effect: Floats
+    variance: Floats
+    # What the test counts for in its metric's total: its reach if it shipped, and otherwise 0.
+    weight_in_total: Floats
+    # Without the segments that a decision leaves out, or NaN. These are shrunk too, and teach nothing.
+    rest_effect: Floats
+    rest_variance: Floats
 
-    # An error in the prior moves all tests together, so in a total these parts add up in full.
-    factor = by_test["shrinkage_factor"]
-    from_mean = (1 - factor) * by_pool["pooled_se"][pool]
-    # The factor rests on a variance of k values, so its SD is about (1 - B) sqrt(2 / k).
-    from_factor = (1 - factor) * np.sqrt(2 / np.bincount(metric)[metric]) * (effect - by_test["target_effect"])
-    return {
-        **{name: by_test[name] for name in ("shrunk_effect", "shrunk_low", "shrunk_high", "posterior_se")},
-        "error_from_mean": from_mean,
-        "error_from_factor": from_factor,
-    }
+    def take(self, rows: Codes) -> "Toplines":
+        return Toplines(*(values[rows] for values in self))
+
+
+def shrink_experiments(toplines: Toplines, metric: Codes, confidence: float) -> Columns:
+    """Return shrunk effects and their intervals. The rows of each metric must be together."""
+    columns = {name: np.full(metric.size, np.nan) for name in (*_SHRUNK, *_ERRORS, *_REST)}
+    for rows in np.split(np.arange(metric.size), np.flatnonzero(np.diff(metric)) + 1) if metric.size else []:
+        for name, values in _shrink_metric(toplines.take(rows), confidence).items():
+            columns[name][rows] = values
+    return columns
+
+
+def _shrink_metric(toplines: Toplines, confidence: float) -> Columns:
+    size = toplines.effect.size
+    history = toplines.take(np.linspace(0, size - 1, min(size, _MOST_TO_LEARN_FROM)).round().astype(np.intp))
+    prior = EffectPrior.learn(history.effect, history.variance)
+    # Of all the ways in which the prior can be wrong, this mix moves the total most. Errors along it add up in full.
+    total_errors = prior.posterior(history.effect, history.variance).prior_errors @ history.weight_in_total
+    worst_mix = total_errors / (np.linalg.norm(total_errors) or 1)
+
+    columns = {name: np.full(size, np.nan) for name in (*_SHRUNK, *_ERRORS, *_REST)}
+    for rows in _batches(np.arange(size)):
+        mixture, prior_errors = prior.posterior(toplines.effect[rows], toplines.variance[rows])
+        mean, sd = mixture.moments()
+        results = (mean, *mixture.interval(confidence), sd, worst_mix @ prior_errors)
+        for name, values in zip((*_SHRUNK, *_ERRORS), results, strict=True):
+            columns[name][rows] = values.ravel()
+    for rows in _batches(np.flatnonzero(np.isfinite(toplines.rest_effect) & (toplines.rest_variance > 0))):
+        mixture, _ = prior.posterior(toplines.rest_effect[rows], toplines.rest_variance[rows])
+        mean, _ = mixture.moments()
+        for name, values in zip(_REST, (mean, *mixture.interval(confidence)), strict=True):
+            columns[name][rows] = values.ravel()
+    return columns
+
+
+def _batches(rows: Codes) -> list[Codes]:
+    return np.array_split(rows, -(-rows.size // _TESTS_PER_BATCH)) if rows.size else []
 
 
 def as_log_ratios(shrunk: Columns, variant_share: Floats) -> Columns:
@@ -46,10 +73,11 @@ def as_log_ratios(shrunk: Columns, variant_share: Floats) -> Columns:
         return np.maximum(control, _LEAST_MEAN), np.maximum(variant, _LEAST_MEAN)
 
     converted = {}
-    for name in ("shrunk_effect", "shrunk_low", "shrunk_high"):
+    for name in _SHRUNK:
         control, variant = arms(name)
         converted[name] = np.log(variant / control)
     control, variant = arms("shrunk_effect")
-    for name in ("posterior_se", "error_from_mean", "error_from_factor"):
+    for name in _ERRORS:
         converted[name] = shrunk[name] / (control * variant)
-    return {name: np.where(np.isnan(variant_share), shrunk[name], values) for name, values in converted.items()}
+    went_in_as_is = np.isnan(variant_share)
+    return shrunk | {name: np.where(went_in_as_is, shrunk[name], values) for name, values in converted.items()}

@@ -10,7 +10,7 @@ from ab_shrinkage.stats import design_errors, methods, shrinkage, targets
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Columns, dense_codes
 from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
-from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, as_log_ratios, shrink_experiments
+from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, Toplines, as_log_ratios, shrink_experiments
 from ab_shrinkage.stats.segments import Segments
 from ab_shrinkage.stats.targets import baselines
 from ab_shrinkage.warehouse.columns import beside, flags, groups, levels, numbers, with_constant
@@ -83,7 +83,9 @@ def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     distinct = np.unique(np.stack([metric, experiment])[:, usable], axis=1)
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
     rows = in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
-    shrunk = shrink_experiments(effect[rows], se[rows] ** 2, metric[rows], settings.confidence)
+    rest_effect, rest_se = numbers(toplines, "rest_model_effect"), numbers(toplines, "rest_model_se")
+    tests = Toplines(effect, se**2, numbers(toplines, "weight_in_total"), rest_effect, rest_se**2)
+    shrunk = shrink_experiments(tests.take(rows), metric[rows], settings.confidence)
     return beside(toplines, _TOPLINE_KEYS, rows, as_log_ratios(shrunk, numbers(toplines, "variant_share")[rows]))
 
 
