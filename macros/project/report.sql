@@ -1,20 +1,39 @@
 {# Writes the built tables as JSON files, for `ab-shrinkage report`. #}
 {% macro _export_report_tables(folder, experiment=none) %}
     {% do ab_shrinkage._reject_mixed_builds() %}
-    {% set of_experiment = '' if experiment is none else ' where experiment_id = ' ~ ab_shrinkage._quoted_text(experiment) %}
-    {% if of_experiment %}
-        {% set listing = 'select distinct experiment_id from ' ~ ab_shrinkage._built_table('shrinkage__raw_effects') %}
-        {% if run_query(listing ~ of_experiment) | length == 0 %}
-            {% set examples = run_query(listing ~ ' order by experiment_id limit 12') | map('first') | join(', ') %}
-            {% do ab_shrinkage._reject('There is no experiment', "'" ~ experiment ~ "'. "
-                ~ ('The first few are: ' ~ examples ~ '.' if examples else 'The tables hold none: check the var shrinkage__inputs.')) %}
-        {% endif %}
+    {% set decisions = ab_shrinkage._built_table('shrinkage__decisions') %}
+    {% set is_chosen = 'true' if experiment is none else 'experiment_id = ' ~ ab_shrinkage._quoted_text(experiment) %}
+    {% set chosen = run_query('select experiment_id from ' ~ decisions ~ ' where ' ~ is_chosen) | length %}
+    {% if experiment is not none and chosen == 0 %}
+        {% set listing = 'select experiment_id from ' ~ decisions ~ ' order by experiment_id limit 12' %}
+        {% set examples = run_query(listing) | map('first') | join(', ') %}
+        {% do ab_shrinkage._reject('There is no experiment', "'" ~ experiment ~ "'. "
+            ~ ('The first few are: ' ~ examples ~ '.' if examples else 'The tables hold none: check the var shrinkage__inputs.')) %}
     {% endif %}
-    {% for name in ['experiments', 'pools', 'segments', 'checks', 'impact', 'backtest'] %}
-        {% set query = 'select * from ' ~ ab_shrinkage._built_table('shrinkage__' ~ name) %}
-        {% do run_query(query if name in ['impact', 'backtest'] else query ~ of_experiment).to_json(folder ~ '/' ~ name ~ '.json') %}
+
+    {# A report on a whole programme must stay quick to write and to open. #}
+    {% set most_segments = 5000 if chosen > 20 else 50000 %}
+    {% set is_whole = 'true' if experiment is none else 'false' %}
+    {% set queries = {
+        'decisions': ab_shrinkage._select_built('shrinkage__decisions', is_chosen),
+        'experiments': ab_shrinkage._select_built('shrinkage__experiments', is_chosen),
+        'checks': ab_shrinkage._select_built('shrinkage__checks', is_chosen),
+        'stakes': ab_shrinkage._select_built('int_shrinkage__stakes', is_chosen),
+        'controls': ab_shrinkage._select_built('int_shrinkage__controls', is_chosen ~ ' and is_control'),
+        'impact': ab_shrinkage._select_built('shrinkage__impact', is_whole),
+        'backtest': ab_shrinkage._select_built('shrinkage__backtest', is_whole),
+        'build': ab_shrinkage._select_built('int_shrinkage__build', 'true'),
+        'pools': ab_shrinkage._select_report_pools(is_chosen, most_segments),
+        'segments': ab_shrinkage._select_report_segments(is_chosen, most_segments),
+        'mismatches': ab_shrinkage._select_report_mismatches(is_chosen),
+    } %}
+    {% for name, query in queries.items() %}
+        {% do run_query(query).to_json(folder ~ '/' ~ name ~ '.json') %}
     {% endfor %}
-    {% do run_query('select * from ' ~ ab_shrinkage._built_table('int_shrinkage__build')).to_json(folder ~ '/build.json') %}
+{% endmacro %}
+
+{% macro _select_built(name, condition) %}
+    select * from {{ ab_shrinkage._built_table(name) }} where {{ condition }}
 {% endmacro %}
 
 {# A killed or partial run leaves some tables new and others old. #}
@@ -22,7 +41,7 @@
     {% set checks = ab_shrinkage._built_table('shrinkage__checks') %}
     {% set query %}
         with latest as (select build_id from {{ ab_shrinkage._built_table('int_shrinkage__build') }})
-        {% for name in ['raw_effects', 'experiments', 'pools', 'segments', 'impact', 'backtest', 'checks'] %}
+        {% for name in ['raw_effects', 'experiments', 'pools', 'segments', 'decisions', 'impact', 'backtest', 'checks'] %}
         select distinct 'shrinkage__{{ name }}' as table_name
         from {{ ab_shrinkage._built_table('shrinkage__' ~ name) }} as built
         cross join latest

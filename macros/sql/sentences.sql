@@ -15,13 +15,20 @@
     {{ return(pieces | join('\n    || ')) }}
 {% endmacro %}
 
-{# A number such as +410,000 or -0.88, rounded to a multiple of `step`. Give the names of columns. #}
+{# A number such as +410,000 or -0.80, rounded to `step`, a power of ten. Give columns' names. Null past 15 digits. #}
 {% macro _as_signed_text(value, step) -%}
-    {%- set size = '(floor(abs(' ~ value ~ ') / ' ~ step ~ ' + 0.5) * ' ~ step ~ ')' -%}
-        case when {{ size }} = 0 then '' when {{ value }} > 0 then '+' else '-' end
+    {%- set steps = 'floor(abs(' ~ value ~ ') / ' ~ step ~ ' + 0.5)' -%}
+    {%- set steps_in_one = 'round(1 / ' ~ step ~ ')' -%}
+    {%- set whole = 'floor(' ~ steps ~ ' / ' ~ steps_in_one ~ ')' -%}
+    {%- set grouped = ab_shrinkage._dialect().grouped_digits -%}
+    {#- A 1 is put before the decimals to keep their leading zeros, and then cut off. -#}
+    {%- set decimals = ab_shrinkage._whole_number(steps ~ ' - (' ~ whole ~ ' - 1) * ' ~ steps_in_one) -%}
+        case when {{ steps }} = 0 then '' when {{ value }} > 0 then '+' else '-' end
         || case
-            when {{ step }} >= 1 and {{ size }} < 1e15
-                then {{ ab_shrinkage._dialect().grouped_digits.format(ab_shrinkage._whole_number(size)) }}
-            when {{ step }} >= 1e-9 and {{ size }} < 1e15 then {{ ab_shrinkage._dialect().decimal_text.format(size) }}
+            when {{ step }} < 1e-15 or {{ steps }} * greatest({{ step }}, 1) >= 1e15 then null
+            when {{ step }} > 0.5 then {{ grouped.format(ab_shrinkage._whole_number(steps ~ ' * ' ~ step)) }}
+            else
+                {{ grouped.format(ab_shrinkage._whole_number(whole)) }}
+                || '.' || substr({{ ab_shrinkage._cast_to('text', decimals) }}, 2)
         end
 {%- endmacro %}

@@ -35,27 +35,21 @@ def init(directory: Path) -> None:
 @click.option("--vars", help="As in dbt.")
 def report(experiment: str | None, output: Path, **dbt_options: str | None) -> None:
     """Write the built tables as one HTML file."""
-    if not all(importlib.util.find_spec(name) for name in ("matplotlib", "jinja2", "dbt_common")):
-        raise click.ClickException(
-            'The report needs dbt and an extra. Run: pip install "./dbt_packages/ab_shrinkage[report]"'
-        )
-    if not output.parent.is_dir():
-        raise click.ClickException(f"The folder {output.parent} does not exist. Create it, or change --output.")
+    if not all(importlib.util.find_spec(name) for name in ("jinja2", "dbt_common")):
+        raise click.ClickException("The report needs dbt. Run it where dbt and its adapter are installed.")
     # These are slow to import, and `init` does without them.
     from ab_shrinkage.report import page, source
 
-    tables = source.read_tables(experiment, dbt_options)
-    experiments = page.experiments(tables)
-    for finding in tables["checks"]:
-        if finding["check_name"] == "no_inputs":
-            click.echo(finding["message"], err=True)
-    quick = len(tables["pools"]) < 50
-    with click.progressbar(
-        experiments, label="Drawing", hidden=quick, file=click.get_text_stream("stderr")
-    ) as progress:
-        html = page.render(tables, experiments, progress)
     try:
-        output.write_text(html, encoding="utf-8")
+        if not output.parent.is_dir():
+            raise click.ClickException(f"The folder {output.parent} does not exist. Create it, or change --output.")
+        if output.is_file() and output.stat().st_size and not page.is_report(output):
+            raise click.ClickException(f"{output} is not a report, and was left as it is. Give --output another name.")
+        tables = source.read_tables(experiment, dbt_options)
+        for finding in tables["checks"]:
+            if finding["check_name"] == "no_inputs":
+                click.echo(finding["message"], err=True)
+        output.write_text(page.render(tables), encoding="utf-8")
     except OSError as error:
         raise click.ClickException(f"Could not write {output}: {error.strerror}.") from error
     click.echo(f"Wrote {output}")

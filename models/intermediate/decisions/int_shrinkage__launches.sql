@@ -89,6 +89,7 @@ select
     basis_effect,
     model_effect,
     model_se,
+    cautious_model_se,
     variant_share,
     rest_unit,
     rest_gap / rest_unit as rest_model_effect,

@@ -91,6 +91,7 @@ select
         when both_arms_mean is null then basis_se
         else coalesce(steady_se / both_arms_mean, basis_se * control_mean * variant_mean / power(both_arms_mean, 2))
     end as model_se,
+    case when basis = 'absolute' then gap_se else gap_se / both_arms_mean end as cautious_model_se,
     case when both_arms_mean is not null then variant_share end as variant_share,
     confidence,
     build_id

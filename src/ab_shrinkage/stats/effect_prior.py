@@ -6,18 +6,18 @@ Arrays here have the axes (curve or account, test).
 """
 
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
-from ab_shrinkage.stats.arrays import Floats, dot, normalised, total
+from ab_shrinkage.stats.arrays import Floats, dot, log_total, normalised, total
 from ab_shrinkage.stats.mixture import Mixture
 
 _BELLS, _CURVES_AT_ZERO, _CURVES_PER_SIDE = 20, 8, 16
 _TAILS_IN_SES = (3.0, 6.0, 14.0)
 # How many tests are in the tail, and how likely each of those shares is beforehand.
-_TAIL_SHARES = {0.003: 0.4, 0.015: 0.3, 0.05: 0.2, 0.15: 0.1}
+_TAIL_SHARES, _TAIL_SHARE_CHANCES = np.array([0.003, 0.015, 0.05, 0.15]), np.array([0.4, 0.3, 0.2, 0.1])
 # A fixed count, so that the result is a smooth function of the data on every engine.
 _STEPS = 100
 _TINY = 1e-300
@@ -39,6 +39,25 @@ class _Curves(NamedTuple):
         return normalised(-0.5 * ((effect - self.mean[:, None]) ** 2 / spread + np.log(spread))) + _TINY
 
 
+class _Fit(NamedTuple):
+    curves: _Curves
+    # The symmetric accounts, and the log of how well each explains the tests.
+    accounts: Floats
+    evidence: Floats
+    # The free account's share of each test for each curve, and its odds against all the others.
+    shares: Floats
+    free_log_odds: float
+
+    @classmethod
+    def of(cls, effect: Floats, variance: Floats) -> "_Fit":
+        curves = _lay_out_curves(effect, variance)
+        likelihood = curves.likelihood(effect, variance)
+        accounts, plausibility = _symmetric_accounts(curves, float(np.median(variance)))
+        evidence = np.log(accounts @ likelihood).sum(axis=1) + np.log(plausibility)
+        shares, free_evidence = _fit_free_account(likelihood, curves.pseudo_tests)
+        return cls(curves, accounts, evidence, shares, free_evidence - float(log_total(evidence)))
+
+
 class Posterior(NamedTuple):
     mixture: Mixture
     # How far each source of doubt in the prior moves each test. One source moves them all at once.
@@ -56,17 +75,15 @@ class EffectPrior:
     count_errors: Floats
 
     @classmethod
-    def learn(cls, effect: Floats, variance: Floats) -> "EffectPrior":
-        curves = _lay_out_curves(effect, variance)
-        likelihood = curves.likelihood(effect, variance)
-        accounts, plausibility = _symmetric_accounts(curves, float(np.median(variance)))
-        shares, free_evidence = _fit_free_account(likelihood, curves.pseudo_tests)
-        evidence = np.log(accounts @ likelihood).sum(axis=1) + np.log(plausibility)
-        weights = normalised(np.append(evidence, free_evidence))
-        symmetric_weight, [free_weight] = np.split(weights, [len(accounts)])
-        information = shares @ shares.T + np.diag(curves.pseudo_tests)
+    def learn(cls, effect: Floats, variance: Floats, cautious_variance: Floats) -> "EffectPrior":
+        fit = _Fit.of(effect, variance)
+        # At an uneven split, the noise of a skewed metric is lopsided too. With the cautious variances it is not.
+        log_odds = min(fit.free_log_odds, _Fit.of(effect, cautious_variance).free_log_odds)
+        free_weight = float(special.expit(log_odds))
+        symmetric_weight = (1 - free_weight) * normalised(fit.evidence)
+        information = fit.shares @ fit.shares.T + np.diag(fit.curves.pseudo_tests)
         count_errors = np.linalg.inv(np.linalg.cholesky(information))
-        return cls(curves, accounts, symmetric_weight, free_weight, shares.sum(axis=1), count_errors)
+        return cls(fit.curves, fit.accounts, symmetric_weight, free_weight, fit.shares.sum(axis=1), count_errors)
 
     def posterior(self, effect: Floats, variance: Floats) -> Posterior:
         curves = self.curves
@@ -126,7 +143,7 @@ def _robust_centres(effect: Floats, spread: Floats) -> tuple[Floats, Floats]:
     """Return each bell's centre and its variance. A test that is far out does not drag it away."""
     centre = np.full((len(spread), 1), np.median(effect))
     for _ in range(3):
-        weight = 1 / (spread * (1 + ((effect - centre) ** 2 / (9 * spread)) ** 2))
+        weight = 1 / (spread * (1 + ((effect - centre) ** 2 / (25 * spread)) ** 2))
         centre = (weight * effect).sum(axis=1, keepdims=True) / weight.sum(axis=1, keepdims=True)
     return centre.ravel(), np.minimum(1 / weight.sum(axis=1), spread.max(axis=1))
 
@@ -139,8 +156,8 @@ def _half_cauchy(sizes: Floats, scale: float) -> Floats:
 
 def _symmetric_accounts(curves: _Curves, typical_variance: float) -> tuple[Floats, Floats]:
     """Return a row of weights for each bell, tail and share in the tail, and how plausible it is beforehand."""
-    choices = product(range(_BELLS), range(len(_TAILS_IN_SES)), _TAIL_SHARES.items())
-    bell, tail, share, chance = (np.array(column) for column in zip(*((*at, *odds) for *at, odds in choices), strict=True))
+    bell, tail, share_number = np.indices((_BELLS, len(_TAILS_IN_SES), _TAIL_SHARES.size)).reshape(3, -1)
+    share, chance = _TAIL_SHARES[share_number], _TAIL_SHARE_CHANCES[share_number]
     only = np.eye(curves.mean.size)
     farthest = _BELLS + len(_TAILS_IN_SES)
     accounts = (1 - share[:, None]) * only[bell] + share[:, None] * (0.95 * only[_BELLS + tail] + 0.05 * only[farthest])

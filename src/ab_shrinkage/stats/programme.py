@@ -18,6 +18,7 @@ _REST = ("rest_shrunk_effect", "rest_shrunk_low", "rest_shrunk_high")
 class Toplines(NamedTuple):
     effect: Floats
     variance: Floats
+    cautious_variance: Floats
     # What the test counts for in its metric's total: its reach if it shipped, and otherwise 0.
     weight_in_total: Floats
     # Without the segments that a decision leaves out, or NaN. These are shrunk too, and teach nothing.
@@ -40,7 +41,7 @@ def shrink_experiments(toplines: Toplines, metric: Codes, confidence: float) -> 
 def _shrink_metric(toplines: Toplines, confidence: float) -> Columns:
     size = toplines.effect.size
     history = toplines.take(np.linspace(0, size - 1, min(size, _MOST_TO_LEARN_FROM)).round().astype(np.intp))
-    prior = EffectPrior.learn(history.effect, history.variance)
+    prior = EffectPrior.learn(history.effect, history.variance, history.cautious_variance)
     # Of all the ways in which the prior can be wrong, this mix moves the total most. Errors along it add up in full.
     total_errors = prior.posterior(history.effect, history.variance).prior_errors @ history.weight_in_total
     worst_mix = total_errors / (np.linalg.norm(total_errors) or 1)

@@ -84,7 +84,8 @@ def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
     rows = in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
     rest_effect, rest_se = numbers(toplines, "rest_model_effect"), numbers(toplines, "rest_model_se")
-    tests = Toplines(effect, se**2, numbers(toplines, "weight_in_total"), rest_effect, rest_se**2)
+    cautious_se = np.fmax(se, numbers(toplines, "cautious_model_se"))
+    tests = Toplines(effect, se**2, cautious_se**2, numbers(toplines, "weight_in_total"), rest_effect, rest_se**2)
     shrunk = shrink_experiments(tests.take(rows), metric[rows], settings.confidence)
     return beside(toplines, _TOPLINE_KEYS, rows, as_log_ratios(shrunk, numbers(toplines, "variant_share")[rows]))
 
