@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export DO_NOT_TRACK := 1
 
-.PHONY: build test test-accuracy test-browser test-warehouses lint docs bench
+.PHONY: build test test-accuracy test-browser test-warehouses lint docs picture bench
 
 build: .venv/.base
 	$(BIN)/dbt build
@@ -34,6 +34,10 @@ lint: .venv/.all
 
 docs: .venv/.base
 	$(BIN)/python tests/python/support/column_reference.py
+
+picture: build .venv/.all
+	$(BIN)/ab-shrinkage report --experiment B --output target/picture.html
+	$(BIN)/python tests/python/support/browsers.py target/picture.html docs/report.png
 
 bench: .venv/.all
 	PYTHONPATH=tests/python $(BIN)/python -m benchmarks $(ONLY)

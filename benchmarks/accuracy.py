@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from support import ramps, readings, samples, simulations, targets, thin
+from support import decisions, ramps, readings, samples, simulations, targets, thin
 
 
 def accuracy(new_project):
@@ -57,6 +57,23 @@ def verdicts(new_project):
         "Broken segments": readings.broken_segments,
         "Lifts with CUPED": readings.cuped_lifts,
         "Small backtests": readings.small_backtests,
+    }
+    _print_figures(designs, new_project)
+
+
+def shipping(new_project):
+    designs = {
+        "Null tests": decisions.null_tests,
+        "Null tests of three variants": partial(decisions.null_tests, variants=3),
+        "Null tests, read daily": decisions.null_tests_read_daily,
+        "Harmful winners": partial(decisions.harmful_winners, programmes=100),
+        "Harmful winners of 3%": partial(decisions.harmful_winners, programmes=100, lift=0.03),
+        "Harmful winners, a quarter of the units": partial(decisions.harmful_winners, programmes=100, per_arm=50_000),
+        "Harmful winners, 30 tests each": partial(decisions.harmful_winners, programmes=600, size=30),
+        **{
+            f"Mostly null programmes of {size}": partial(decisions.mostly_null_programmes, size=size)
+            for size in (12, 30, 100, 300)
+        },
     }
     _print_figures(designs, new_project)
 
