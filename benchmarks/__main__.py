@@ -8,7 +8,7 @@ from pathlib import Path
 
 from support.project import Project
 
-from benchmarks import accuracy, engines, pools, units
+from benchmarks import accuracy, engines, pools, report, units
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
@@ -18,6 +18,7 @@ BENCHMARKS = {
         units.shapes,
         units.exposures,
         units.programme,
+        report.programmes,
         pools.library,
         pools.many_pools,
         pools.with_targets,
@@ -25,6 +26,7 @@ BENCHMARKS = {
         engines.spark,
         accuracy.accuracy,
         accuracy.verdicts,
+        accuracy.shipping,
     )
 }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ramps, readings, simulations, targets, thin
+from support import decisions, ramps, readings, simulations, targets, thin
 
 pytestmark = pytest.mark.accuracy
 
@@ -198,3 +198,26 @@ def test_large_lifts_at_an_uneven_split_are_shrunk_to_their_size(simulate):
 
 def test_arms_of_one_or_two_units_are_not_called_harmed(simulate):
     assert simulate(readings.tiny_arms, tests=300).is_harmed <= 0.06
+
+
+@pytest.mark.parametrize("variants", [1, 3])
+def test_few_null_tests_ship(simulate, variants):
+    assert simulate(decisions.null_tests, variants=variants, tests=10_000).ships <= 0.03
+
+
+def test_few_null_tests_ship_under_daily_looks(simulate):
+    assert simulate(decisions.null_tests_read_daily, tests=2500).ever_ships <= 0.05
+
+
+def test_following_the_decisions_gains_most_and_is_valued_right(simulate):
+    figures = simulate(decisions.harmful_winners)
+    assert min(figures.gain_over_toplines, figures.gain_over_segments) > 1, figures
+    assert 0.9 <= figures.claimed_over_truth <= 1.1, figures
+    assert figures.coverage >= 0.92, figures
+
+
+def test_a_mostly_null_programme_gets_its_true_total(simulate):
+    figures = simulate(decisions.mostly_null_programmes)
+    assert 0.95 <= figures.shrunk_total_over_truth <= 1.05, figures
+    assert figures.total_coverage >= 0.9, figures
+    assert figures.coverage >= 0.93, figures

@@ -176,12 +176,8 @@ def test_extras_links_and_checks_exist():
     )
 
 
-def test_the_readmes_plot_is_the_products(article):
-    run(PROGRAMS / "ab-shrinkage", "report", "--experiment", "B", cwd=article.path)
-    plot = re.search(r"<svg.*</svg>", (article.path / "report.html").read_text(), re.S)[0]
-    assert plot == (ROOT / "docs" / "scenario-b.svg").read_text().strip(), (
-        "Copy the plot from the report of experiment B."
-    )
+def test_the_readmes_decision_is_the_products(article):
+    assert f"> {article.row('decisions', experiment_id='B').reason}\n" in (ROOT / "README.md").read_text()
 
 
 def test_the_readmes_table_is_the_products(article):

@@ -13,7 +13,7 @@ from support.project import PROGRAMS, ROOT, public_data, raw
 from support.samples import ARTICLE, HILLSTROM, add_article, generated_customers
 
 pytestmark = pytest.mark.warehouse
-TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "priors", "tendencies", "checks"]
+TABLES = ["raw_effects", "segments", "pools", "experiments", "decisions", "impact", "priors", "tendencies", "checks"]
 MODEL = """
 import pathlib, time
 

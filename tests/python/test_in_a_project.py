@@ -144,7 +144,7 @@ def test_a_default_build_has_two_python_models_and_neither_waits(shop):
 def test_a_table_names_the_build_and_settings_behind_its_numbers(project):
     first = add_article(project).build(ARTICLE).table("segments")
     invocation = json.loads((project.path / "target" / "run_results.json").read_text())["metadata"]["invocation_id"]
-    for name in ("raw_effects", "segments", "pools", "experiments", "impact", "checks"):
+    for name in ("raw_effects", "segments", "pools", "experiments", "decisions", "impact", "checks"):
         assert set(project.table(name).build_id) == {invocation}
 
     project.configure(ARTICLE, method="portfolio", confidence=0.8)
@@ -202,6 +202,7 @@ def test_the_report_without_python_says_that_nothing_was_shrunk(project):
     page = (project.path / "report.html").read_text()
     assert page.count("had no Python models") == 3
     assert "not two segments" not in page
+    assert list(project.table("decisions").decision) == ["ship", "ship_except"]
 
 
 def test_unit_rows_mark_repeats_and_name_a_wrong_input(shop):

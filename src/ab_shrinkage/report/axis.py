@@ -17,7 +17,7 @@ class Axis:
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "Axis":
-        """Fit the calmer three quarters of the segments, and whatever is not far from them. The rest runs off the edge."""
+        """Fit the calmer three quarters of the segments, and what is near them. The rest runs off the edge."""
         ranges = [_known([row], "shrunk_low", "shrunk_high") or _known([row], "raw_low", "raw_high") for row in rows]
         ranges = sorted(filter(None, ranges), key=lambda ends: max(map(abs, ends)))
         calm = [end for ends in ranges[: max(len(ranges) * 3 // 4, 1)] for end in ends] or _known(rows, "raw_effect")

@@ -33,6 +33,7 @@ def render(tables: Tables) -> str:
 
 
 def is_report(path: Path) -> bool:
-    """Tell a report of any version by how it starts and by its footer. Other files may be large, so they are not read."""
+    """Tell a report of any version by its start and its footer. Only a web page is read to its end."""
     with path.open("rb") as file:
-        return file.read(64).lstrip().startswith(b"<!doctype html>") and b"<footer>Made by ab_shrinkage" in file.read()
+        is_page = file.read(64).lstrip().startswith(b"<!doctype html>")
+    return is_page and b"<footer>Made by ab_shrinkage" in path.read_bytes()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import special
 
 from ab_shrinkage.stats.arrays import Floats, dot, log_total, normalised, total
@@ -129,7 +130,7 @@ def _lay_out_curves(effect: Floats, variance: Floats) -> _Curves:
     size_sd = size * max(0.25, 0.6 * np.log(size[1] / size[0]))
     at_size = _half_cauchy(size, 3 * typical_se)
 
-    families = [
+    families: list[tuple[ArrayLike, ...]] = [
         (centre, bell_sd**2 + centre_variance, centre_variance, 0.46 * _half_cauchy(bell_sd, typical_se)),
         (middle, tail_sd**2, 0, 0.04 / tail_sd.size),
         (0, zero_sd**2, 0, 1.5 * at_zero),

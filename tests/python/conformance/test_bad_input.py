@@ -9,7 +9,8 @@ import pytest
 from scipy import stats
 from support.project import raw
 
-TABLES = ["raw_effects", "segments", "pools", "experiments", "impact", "backtest", "priors", "tendencies", "checks"]
+TABLES = ["raw_effects", "segments", "pools", "experiments", "decisions", "impact"]
+TABLES += ["backtest", "priors", "tendencies", "checks"]
 SHRUNK_COLUMNS = re.findall(
     r"\w+",
     """model_se target_effect shrinkage_factor shrunk_effect posterior_se shrunk_low shrunk_high prob_positive

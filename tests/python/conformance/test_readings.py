@@ -1,7 +1,5 @@
 """The words that people act on, and the lifts and caps behind them, all in one build."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -200,13 +198,10 @@ def test_the_report_goes_by_the_verdicts(built):
         pytest.skip("the page is the same on every engine")
     assert built.report().exit_code == 0
     page = (built.path / "report.html").read_text()
-    summaries = {
-        name: text
-        for text in re.findall("<summary.*?</summary>", page, re.S)
-        for name in CONVERSIONS
-        if f">{name}<" in text
-    }
-    assert ['"worse"' in summaries[name] for name in ("finished", "running")] == [True, False]
+    assert [
+        f'data-decision="{decision}" data-state="{state}"' in page
+        for decision, state in (("do_not_ship", "finished"), ("keep_running", "running"))
+    ] == [True, True]
     for words in ("No clear effect yet", "Follows the overall result", "differ only as their baselines do"):
         assert words in page
 

@@ -70,7 +70,9 @@ def harmful_winners(project, random, programmes=20, size=200, per_arm=200_000, l
         found = project.table(table).astype(dict.fromkeys(keys, int)).sort_values(keys)
         return ((found.p_value < 0.05) & (found.raw_effect > 0)).to_numpy().reshape(tests, -1)
 
-    is_kept = [[str(at) not in names.split(", ") for at in range(SHARES.size)] for names in rows.except_segments.fillna("")]
+    is_kept = [
+        [str(at) not in names.split(", ") for at in range(SHARES.size)] for names in rows.except_segments.fillna("")
+    ]
     rows["truth"] = (worth * is_kept).sum(axis=1) * rows.decision.isin(SHIPS)
     shipped, partly = rows[rows.decision.isin(SHIPS)], rows[rows.decision == "ship_except"]
     return pd.Series(

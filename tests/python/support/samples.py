@@ -62,6 +62,19 @@ def generated_customers(size=30_000):
     return pd.DataFrame(columns | outcomes | {"channel": random.choice(["Phone", "Web", "both"], size)})
 
 
+def many_experiments(random, metrics, dimensions, variants=1, spread=0.0):
+    """Summaries of 500 tests, with eight segments in each dimension. `spread` is the SD of the segments' lifts."""
+    test, metric, dimension, segment, arm = np.indices((500, metrics, dimensions, 8, 1 + variants)).reshape(5, -1)
+    lift = (arm > 0) * (random.normal(0, 0.04, 500)[test] + random.normal(0, spread, test.size))
+    names = {"experiment_id": ("checkout test", test), "metric": ("metric", metric), "arm": ("variant", arm)}
+    names |= {"dimension": ("dimension", dimension), "segment": ("segment", segment)}
+    rows = pd.DataFrame(
+        {column: f"{word} " + pd.Series(number).astype(str) for column, (word, number) in names.items()}
+    )
+    conversions = random.binomial(20_000, 0.05 * np.maximum(1 + lift, 0.1))
+    return rows.assign(arm=rows.arm.where(arm > 0, "control"), units=20_000, conversions=conversions)
+
+
 def asos():
     """Return the published rows, and the same as summaries with one control row for each experiment and metric."""
     wide = public_data("asos_final.csv", dtype={"experiment_id": str})
@@ -90,7 +103,11 @@ _EVENTS = {"table": "events", "at": "at", "window_days": 7}
 _DIMENSIONS = ["is_new", {"name": "country", "top": 3}, {"name": "cell", "cross": ["is_new", "country"]}]
 _BY_UNIT = {"table": "events", "unit": "id", "arm": "arm"}
 EVERY_FEATURE = {
-    "summaries": {"kind": "summaries", "table": "events", "metrics": {AWKWARD_TEXT: {"better": "lower"}}},
+    "summaries": {
+        "kind": "summaries",
+        "table": "events",
+        "metrics": {AWKWARD_TEXT: {"better": "lower", "margin": 0.05}},
+    },
     "effects": {"kind": "effects", "table": "events"},
     "units": _BY_UNIT
     | {

@@ -1,0 +1,187 @@
+"""What to ship, and what it adds up to, on counts that were chosen by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support.project import raw
+
+SEGMENTS, UNITS = ["app", "desktop", "mobile web", "o'brien, {{ tv }}"], 50_000
+FLAT, GAIN, LOSS = [5000] * 4, [5400] * 4, [4600] * 4
+ONE_HARMED = [5400, 5400, 4000, 5400]
+FINISHED, RUNNING = {"started_at": "2020-01-01", "ended_at": "2020-01-11"}, {"started_at": "2020-01-01"}
+GUARDED = FINISHED | {"primary_metric": "orders", "guardrails": "refunds"}
+
+# The variants' conversions by metric, against 5,000 in each of the control's segments, and the plan.
+TESTS = {
+    "winner": ({"orders": GAIN, "refunds": FLAT}, GUARDED),
+    "loser": ({"orders": LOSS}, FINISHED),
+    "flat": ({"orders": FLAT}, FINISHED),
+    "early": ({"orders": [5120] * 4}, RUNNING),
+    "late": ({"orders": [5120] * 4}, FINISHED),
+    "decisive": ({"orders": GAIN}, RUNNING | {"is_shipped": "yes"}),
+    "harm": ({"orders": ONE_HARMED}, FINISHED),
+    "two harmed": ({"orders": [5400, 5400, 4000, 4000]}, FINISHED),
+    "harm, undeclared": ({"orders": [5700, 5700, 4000, 5700]}, FINISHED | {"dimensions": "country"}),
+    "harm and no gain": ({"orders": [5000, 5000, 4000, 5000]}, FINISHED),
+    "guardrail": ({"orders": GAIN, "refunds": GAIN}, GUARDED),
+    "guardrail in one segment": ({"orders": GAIN, "refunds": [5000, 5000, 6500, 5000]}, GUARDED),
+    "harm elsewhere": ({"orders": GAIN, "visits": [5000, 5000, 3500, 5000]}, FINISHED),
+    "within margin": ({"orders": GAIN, "errors": FLAT}, GUARDED | {"guardrails": "errors"}),
+    "near margin": ({"orders": GAIN, "errors": [5075] * 4}, GUARDED | {"guardrails": "errors"}),
+    "misspelt guardrail": ({"orders": GAIN}, GUARDED | {"guardrails": "refnuds"}),
+    "misspelt primary": ({"orders": GAIN}, FINISHED | {"primary_metric": "odrers"}),
+    "no primary": ({"visits": GAIN, "clicks": GAIN}, FINISHED),
+    "only metric": ({"visits": GAIN}, {}),
+    "lower": ({"refunds": LOSS}, FINISHED),
+    "lift": ({"signups": ONE_HARMED}, FINISHED),
+    "uneven": ({"orders": GAIN}, FINISHED | {"accept": "sample_ratio_mismatch"}),
+    "impossible": ({"orders": [5400, 5400, 5400, 60_000]}, FINISHED),
+    "unread reach": ({"clicks": GAIN}, FINISHED | {"is_shipped": "yes", "reach": "5"}),
+    **{
+        f"narrow {number}": ({"sales": [5500] * 4}, FINISHED | {"is_shipped": "yes", "reach": reach})
+        for number, reach in enumerate(["5%", "0.05", " 5 %"])
+    },
+    "wide": ({"baskets": [5500] * 4}, FINISHED | {"is_shipped": "yes"}),
+}
+SEVERAL_ARMS = {
+    "lucky arm": {"b": [5110] * 4, "c": FLAT, "d": FLAT},
+    "best arm": {"b": GAIN, "c": [5600] * 4, "d": LOSS},
+    "one bad arm": {"b": LOSS, "c": FLAT},
+    "all bad": {"b": LOSS, "c": [4700] * 4},
+}
+METRICS = {
+    "orders": {},
+    "refunds": {"better": "lower"},
+    "errors": {"better": "lower", "margin": 0.03},
+    "signups": {"scale": "relative"},
+}
+
+
+def counts(name, metric, arms):
+    return pd.concat(
+        pd.DataFrame({"segment": SEGMENTS, "conversions": conversions, "arm": arm, "units": UNITS}).assign(
+            experiment_id=name, metric=metric, dimension="platform"
+        )
+        for arm, conversions in ({"control": FLAT} | arms).items()
+    )
+
+
+def shoppers():
+    """A ratio and a mean, which are harmed in one cell of a crossed dimension of flags."""
+    random, size = np.random.default_rng(0), 16_000
+    rows = pd.DataFrame({"arm": np.tile(["control", "b"], size // 2), "orders": random.integers(1, 4, size)})
+    rows["is_new"], rows["is_paid"] = np.arange(size) // 2 % 2, np.arange(size) // 4 % 2
+    change = np.where((rows.is_new == 0) & (rows.is_paid == 1), -2, 1) * (rows.arm == "b")
+    return rows.assign(spend=rows.orders * random.normal(20 + change, 4))
+
+
+@pytest.fixture(scope="module")
+def built(engine, new_project):
+    rows = [
+        counts(name, metric, {"b": values})
+        for name, (metrics, _) in TESTS.items()
+        for metric, values in metrics.items()
+    ]
+    rows += [counts(name, "orders", arms) for name, arms in SEVERAL_ARMS.items()]
+    plan = [{"experiment_id": name, "arm": "b"} | planned for name, (_, planned) in TESTS.items()]
+    plan += [{"experiment_id": name, "arm": "control"} for name in TESTS]
+    plan += [{"experiment_id": name, "arm": arm} | FINISHED for name in ("basket", "spend") for arm in ("control", "b")]
+    plan = pd.DataFrame(plan)
+    plan["share"] = np.where((plan.experiment_id == "uneven") & (plan.arm == "b"), 3, 1)
+    by_unit = {"kind": "units", "table": raw("shoppers"), "arm": "arm"}
+    by_unit["dimensions"] = [{"name": "cell", "cross": ["is_new", "is_paid"]}]
+    inputs = {
+        "counts": {"kind": "summaries", "table": raw("counts"), "metrics": METRICS},
+        "basket": by_unit | {"metrics": {"basket": {"type": "ratio", "column": "spend", "per": "orders"}}},
+        "spend": by_unit
+        | {"metrics": {"spend": {"type": "mean", "column": "spend"}, "a": {"type": "mean", "column": "orders"}}},
+    }
+    project = new_project(engine).load(counts=pd.concat(rows), plan=plan, shoppers=shoppers())
+    project.build(inputs, plan=raw("plan"), passes=False)
+    assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
+    return project
+
+
+@pytest.fixture(scope="module")
+def decisions(built):
+    return built.table("decisions").set_index("experiment_id")
+
+
+@pytest.mark.parametrize(
+    ("name", "decision", "words"),
+    [
+        ("winner", "ship", "Ship to everyone. The guardrails hold. Expect +"),
+        ("loser", "do_not_ship", "it makes orders worse"),
+        ("flat", "no_clear_effect", "cannot be told from chance"),
+        ("early", "keep_running", "cannot yet be told"),
+        ("late", "ship", "after the winner's curse"),
+        ("decisive", "ship", "provisional"),
+        ("harm", "ship_except", "Ship to everyone but mobile web."),
+        ("two harmed", "ship_except", "but mobile web, o'brien, {{ tv }}."),
+        ("harm, undeclared", "ship", "Look first at mobile web, where orders is harmed."),
+        ("harm and no gain", "do_not_ship", "it makes orders worse"),
+        ("guardrail", "do_not_ship", "breaks the guardrail on refunds"),
+        ("guardrail in one segment", "ship_except", "but mobile web. The guardrails hold for the rest."),
+        ("harm elsewhere", "ship", "where visits is harmed"),
+        ("within margin", "ship", "The guardrails hold."),
+        ("near margin", "no_clear_effect", "beyond the margin on errors"),
+        ("misspelt guardrail", "not_analysed", "guardrail on refnuds has no result"),
+        ("misspelt primary", "not_analysed", "odrers"),
+        ("no primary", "not_analysed", "Name one primary_metric"),
+        ("only metric", "ship", "Expect +0.80 points in visits (+0.61 to +0.99), before the winner's curse."),
+        ("lower", "ship", "Expect -117,000 a year in refunds (-143,000 to -90,000)"),
+        ("uneven", "untrusted", "may be biased"),
+        ("impossible", "not_analysed", "invalid_value"),
+        ("lucky arm", "no_clear_effect", 'arm "b" is ahead'),
+        ("best arm", "ship", 'Ship arm "c" to everyone.'),
+        ("one bad arm", "no_clear_effect", "no arm is clearly better"),
+        ("all bad", "do_not_ship", "No other arm can ship."),
+        ("spend", "ship_except", "but is_new = 0 / is_paid = 1."),
+    ],
+)
+def test_the_first_rule_that_applies_decides(decisions, name, decision, words):
+    assert decisions.decision[name] == decision
+    assert words in decisions.reason[name]
+
+
+def test_every_experiment_has_one_row_and_only_its_own_columns(decisions):
+    assert set(decisions.index) == {*TESTS, *SEVERAL_ARMS, "basket", "spend"}
+    assert decisions.broken_guardrails.dropna().to_dict() == {"guardrail": "refunds"}
+    assert list(decisions.except_segments.notna()) == list(decisions.decision == "ship_except")
+    assert list(decisions.loc["harm", ["except_dimension", "except_segments"]]) == ["platform", "mobile web"]
+    assert list(decisions.primary_metric[["spend", "harm elsewhere", "only metric"]]) == ["spend", "orders", "visits"]
+    assert set(decisions.expected_effect[decisions.decision.isin(["do_not_ship", "no_clear_effect"])]) == {0}
+    assert decisions.expected_effect[decisions.decision.isin(["untrusted", "not_analysed"])].isna().all()
+
+
+def test_a_launch_is_worth_its_shrunk_effect_for_a_year_of_traffic(built, decisions):
+    row, topline = decisions.loc["late"], built.row("experiments", experiment_id="late")
+    expected = row[["expected_effect", "expected_low", "expected_high"]].astype(float)
+    assert list(expected) == pytest.approx(list(topline[["shrunk_effect", "shrunk_low", "shrunk_high"]]))
+    assert list(row[["yearly_gain", "yearly_low", "yearly_high"]]) == pytest.approx(list(expected * 8 * UNITS * 36.5))
+    assert np.isnan(decisions.yearly_gain[["only metric", "basket"]]).all()
+
+
+def test_segments_that_are_left_out_gain_nothing(decisions):
+    half_width = 1.959964 * np.sqrt(3 * (0.1 * 0.9 + 0.108 * 0.892) / UNITS) / 4
+    lift = decisions.loc["lift"]
+    assert (lift.is_shrunk, lift.expected_effect) == (False, pytest.approx(0.75 * 0.08))
+    assert lift.expected_high - lift.expected_effect == pytest.approx(half_width / 0.1, rel=0.01)
+    assert lift.yearly_gain == pytest.approx(0.75 * 0.008 * 8 * UNITS * 36.5)
+    assert (decisions.is_shrunk["harm"], decisions.expected_effect["harm"]) == (True, pytest.approx(0.006, rel=0.05))
+
+    rows = shoppers()
+    kept = rows[(rows.is_new == 1) | (rows.is_paid == 0)].groupby("arm")[["spend", "orders"]].sum()
+    ratios = kept.spend / kept.orders
+    gain = (ratios["b"] - ratios["control"]) * kept.orders.sum() / rows.orders.sum()
+    assert decisions.expected_effect["basket"] == pytest.approx(gain, rel=0.002)
+
+
+def test_totals_are_weighted_by_reach_and_leave_out_running_tests(built):
+    impact = built.table("impact").set_index("metric")
+    assert not impact.is_assumed.any()
+    assert list(impact.loc["sales", ["shipped", "assumed_reach", "raw_total"]]) == [3, 0, pytest.approx(1.005**3 - 1)]
+    assert list(impact.loc["baskets", ["shipped", "assumed_reach", "raw_total"]]) == [1, 1, pytest.approx(0.1)]
+    assert list(impact.loc["orders", ["shipped", "running", "raw_total", "shrunk_total"]]) == [0, 1, 0, 0]
+    assert list(impact.loc["clicks", ["shipped", "unmeasured"]]) == [0, 1]
+    assert "Write 0.05 or 5%" in built.row("checks", check_name="invalid_plan").message
