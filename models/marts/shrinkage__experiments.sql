@@ -22,7 +22,10 @@ joined as (
             when verdicts.basis = 'relative' and verdicts.relative_lift is null then null
             when verdicts.basis = verdicts.scale then 1
             else verdicts.control_mean
-        end as basis_to_scale
+        end as basis_to_scale,
+        -- A large lift from an uncertain control could otherwise take a rate past 100%.
+        case when verdicts.is_rate and verdicts.basis = 'relative' and verdicts.control_mean > 0 then -ln(verdicts.control_mean) end
+            as highest_possible
     from verdicts
     cross join build
     left join programme
@@ -30,6 +33,15 @@ joined as (
             verdicts.experiment_id = programme.experiment_id
             and verdicts.metric = programme.metric
             and verdicts.arm = programme.arm
+),
+
+bounded as (
+    select
+        *,
+        case when shrunk_effect > highest_possible then highest_possible else shrunk_effect end as possible_effect,
+        case when shrunk_low > highest_possible then highest_possible else shrunk_low end as possible_low,
+        case when shrunk_high > highest_possible then highest_possible else shrunk_high end as possible_high
+    from joined
 )
 
 select
@@ -56,9 +68,9 @@ select
     verdict,
     srm_p_value,
     is_trusted,
-    {{ ab_shrinkage._as_shown('shrunk_effect', 'basis') }} * basis_to_scale as shrunk_effect,
-    {{ ab_shrinkage._as_shown('shrunk_low', 'basis') }} * basis_to_scale as shrunk_low,
-    {{ ab_shrinkage._as_shown('shrunk_high', 'basis') }} * basis_to_scale as shrunk_high,
+    {{ ab_shrinkage._as_shown('possible_effect', 'basis') }} * basis_to_scale as shrunk_effect,
+    {{ ab_shrinkage._as_shown('possible_low', 'basis') }} * basis_to_scale as shrunk_low,
+    {{ ab_shrinkage._as_shown('possible_high', 'basis') }} * basis_to_scale as shrunk_high,
     scale,
     better,
     is_rate,
@@ -73,4 +85,4 @@ select
     end as status,
     confidence,
     shared_build_id as build_id
-from joined
+from bounded

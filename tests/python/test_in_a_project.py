@@ -201,7 +201,7 @@ def test_the_report_without_python_says_that_nothing_was_shrunk(project):
     assert project.report().exit_code == 0
     page = (project.path / "report.html").read_text()
     assert page.count("had no Python models") == 3
-    assert "not two segments" not in page
+    assert "none was compared" not in page
     assert list(project.table("decisions").decision) == ["ship", "ship_except"]
 
 

@@ -17,10 +17,8 @@ models:
       - {name: is_exception, description: "The metric is at stake, and the dimension is declared and really differs."}
 
   - name: int_shrinkage__rests
-    description: One row per experiment, arm, dimension that has exceptions, and metric at stake.
+    description: One row per experiment, arm, dimension that has exceptions, and metric at stake that has a topline and can trust the dimension.
     config: {materialized: ephemeral}
-    columns:
-      - {name: whole_gap_se, description: "What gap_se would be with no segment left out."}
 
   - name: int_shrinkage__audiences
     description: One row per experiment, arm, audience and metric at stake.

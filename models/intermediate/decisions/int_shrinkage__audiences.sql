@@ -26,7 +26,7 @@ audiences as (
     from rests
 ),
 
--- A metric that lacks the dimension is judged on everyone.
+-- A metric that lacks the dimension, or cannot trust it, is judged on everyone.
 measured as {{ ab_shrinkage._dialect().computed_once }}(
     select
         audiences.*,
@@ -48,12 +48,7 @@ measured as {{ ab_shrinkage._dialect().computed_once }}(
         case when rests.metric is null then verdicts.control_mean else rests.control_mean end as control_mean,
         case when rests.metric is null then coalesce(verdicts.variant_mean - verdicts.control_mean, verdicts.effect) else rests.gap end
             as gap,
-        -- Clusters that span segments, and segments too thin for a variance, leave the segments' sum short of the topline's.
-        case
-            when rests.metric is null then verdicts.gap_se
-            when verdicts.gap_se > rests.whole_gap_se then rests.gap_se * verdicts.gap_se / nullif(rests.whole_gap_se, 0)
-            else rests.gap_se
-        end as gap_se
+        case when rests.metric is null then verdicts.gap_se else rests.gap_se end as gap_se
     from audiences
     inner join stakes on audiences.experiment_id = stakes.experiment_id
     left join verdicts
@@ -99,7 +94,7 @@ select
     coalesce(is_trusted, true) as is_trusted,
     gain_z is not null as is_tested,
     -- As when nobody in either arm asked for a refund.
-    coalesce(gap = 0 and status in ('no_variation', 'mean_not_positive'), false) as is_unmoved,
+    coalesce(gap = 0 and (status in ('no_variation', 'mean_not_positive') or gap_se = 0), false) as is_unmoved,
     coalesce(
         coalesce(whole_verdict, 'better') = 'better'
         and gain_z > case when state = 'running' then sequential_z_among_arms else 0 end
@@ -108,5 +103,5 @@ select
     ) as is_better,
     coalesce(gain_z > verdict_z, false) as is_better_alone,
     coalesce(whole_verdict = 'worse', gain_z < -verdict_z, false) as is_worse,
-    margin is null or coalesce(direction * gap - verdict_z * coalesce(gap_se, 0) > -allowed_loss, false) as is_within_margin
+    margin is null or coalesce(direction * gap - verdict_z * nullif(gap_se, 0) > -allowed_loss, false) as is_within_margin
 from tested

@@ -72,6 +72,7 @@ explained as (
         options.arm,
         coalesce(options.except_dimension, '') as except_dimension,
         options.gain,
+        options.is_better,
         options.is_worse,
         options.guardrails,
         options.untrusted_metrics,
@@ -124,7 +125,7 @@ by_arm as (
     where explained.except_dimension = '' or explained.cause = 'better'
 ),
 
--- One arm that can ship is enough, and one that is still open keeps the test from being a loss.
+-- One arm that can ship is enough. Otherwise the row is about the one that came nearest, or that may yet.
 ranked as (
     select
         *,
@@ -134,10 +135,12 @@ ranked as (
             order by
                 case
                     when cause = 'better' then 1
-                    when cause in ('unproven_guardrail', 'untested_guardrail', 'best_of_several', 'unclear') then 2
-                    when cause = 'worse' then 3
-                    when cause = 'untrusted' then 4
-                    else 5
+                    when cause in ('unproven_guardrail', 'untested_guardrail') then 2
+                    when cause = 'worse' and is_better and state = 'finished' then 3
+                    when cause in ('best_of_several', 'unclear') then 4
+                    when cause = 'worse' then 5
+                    when cause = 'untrusted' then 6
+                    else 7
                 end asc,
                 gain desc nulls last,
                 {{ ab_shrinkage._by_code_point('arm') }} asc

@@ -59,6 +59,7 @@ figures as {{ engine.computed_once }}(
         exceptions.except_labels,
         other_harms.label as harmed_label,
         other_harms.metric as harmed_metric,
+        other_harms.dimension as harmed_dimension,
         case when forecasts.scale = 'relative' or forecasts.is_rate then 100 else 1 end as shown_per_effect,
         case
             when forecasts.yearly_gain is not null then ' a year'
@@ -75,6 +76,7 @@ figures as {{ engine.computed_once }}(
 shown as {{ engine.computed_once }}(
     select
         *,
+        case when shown_unit = '%' then '%' else '' end as range_unit,
         coalesce(yearly_gain, shown_per_effect * expected_effect) as shown_effect,
         coalesce(yearly_low, shown_per_effect * expected_low) as shown_low,
         coalesce(yearly_high, shown_per_effect * expected_high) as shown_high
@@ -93,9 +95,10 @@ phrases as {{ engine.computed_once }}(
     select
         *,
         {{ ab_shrinkage._as_signed_text('shown_effect', 'step') }} || shown_unit as effect_text,
-        {{ ab_shrinkage._as_signed_text('shown_low', 'step') }} as low_text,
-        {{ ab_shrinkage._as_signed_text('shown_high', 'step') }} as high_text,
+        {{ ab_shrinkage._as_signed_text('shown_low', 'step') }} || range_unit as low_text,
+        {{ ab_shrinkage._as_signed_text('shown_high', 'step') }} || range_unit as high_text,
         case when arms > 1 then ' arm "' || arm || '"' else '' end as which_arm,
+        case when arms > 1 then ' in arm "' || arm || '",' else '' end as in_arm,
         case decision when 'keep_running' then 'Keep it running' when 'not_analysed' then 'Not analysed' else 'No clear effect' end
             as undecided,
         case when state = 'running' then ' yet' else '' end as yet
@@ -135,26 +138,26 @@ sentences as (
                 then {{ ab_shrinkage._sentence("
                     {undecided}:{which_arm} is ahead on {primary_metric}, but the best of several arms often is by chance.
                 ") }}
-            when cause = 'unclear' and arms > 1
-                then {{ ab_shrinkage._sentence('{undecided}: no arm is clearly better on {primary_metric}{yet}.') }}
             when cause = 'unclear'
-                then {{ ab_shrinkage._sentence('{undecided}: the change in {primary_metric} cannot{yet} be told from chance.') }}
+                then {{ ab_shrinkage._sentence('{undecided}:{in_arm} the change in {primary_metric} cannot{yet} be told from chance.') }}
             when cause = 'untested_guardrail'
                 then {{ ab_shrinkage._sentence("
-                    {undecided}: {primary_metric} is better, but the guardrail on {untested_guardrails} has no result that can
+                    {undecided}:{in_arm} {primary_metric} is better, but the guardrail on {untested_guardrails} has no result that can
                     be tested{yet}.
                 ") }}
             when cause = 'unproven_guardrail'
                 then {{ ab_shrinkage._sentence("
-                    Not shown to be safe{yet}: {primary_metric} is better, but a loss beyond the margin on {unproven_guardrails}
+                    Not shown to be safe{yet}:{in_arm} {primary_metric} is better, but a loss beyond the margin on {unproven_guardrails}
                     cannot be ruled out.
                 ") }}
             when decision = 'ship' then {{ ab_shrinkage._sentence('Ship{which_arm} to everyone.') }}
             when exception_count <= 5 then {{ ab_shrinkage._sentence('Ship{which_arm} to everyone but {except_labels}.') }}
-            else {{ ab_shrinkage._sentence('Ship{which_arm} to everyone but the {#exception_count} harmed segments of {except_dimension}.') }}
+            else {{ ab_shrinkage._sentence("
+                Ship{which_arm} to everyone but the {#exception_count} harmed segments of {except_dimension}.
+            ") }}
         end as advice,
         case
-            when cause = 'worse' and arms > 1 then 'No other arm can ship.'
+            when cause in ('worse', 'unclear') and arms > 1 then 'No other arm can ship.'
             when cause = 'unproven_guardrail' and state = 'running' then 'Keep it running.'
             when cause = 'better' and guardrails > 0 and decision = 'ship_except' then 'The guardrails hold for the rest.'
             when cause = 'better' and guardrails > 0 then 'The guardrails hold.'
@@ -170,6 +173,8 @@ sentences as (
             ") }}
         end as worth,
         case
+            when decision = 'ship_except' and harmed_dimension <> except_dimension
+                then {{ ab_shrinkage._sentence('Harm to {harmed_metric} also shows in {harmed_label}, perhaps among the same units.') }}
             when harmed_label is not null
                 then {{ ab_shrinkage._sentence('Look first at {harmed_label}, where {harmed_metric} is harmed.') }}
         end as warning,

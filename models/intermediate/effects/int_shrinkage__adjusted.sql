@@ -96,6 +96,7 @@ select
     is_proportion,
     cuped_slope,
     control_sum_per + variant_sum_per as denominator,
+    control_sum_per as control_denominator,
     {%- for side in ['control', 'variant'] %}
     {{ side }}_units,
     {{ side }}_count,

@@ -19,7 +19,9 @@ squared_errors as {{ computed_once }}(
         end * {{ side }}_variance * ({{ side }}_effective_count / nullif({{ side }}_count, 0)) as {{ side }}_effective_variance,
         {%- endfor %}
         control_level_variance + variant_level_variance as level_variance,
-        variant_mean - control_mean as difference
+        variant_mean - control_mean as difference,
+        -- All of one arm converted, and none of the other. Neither has a variance, but together they do.
+        is_proportion and abs(variant_mean - control_mean) = 1 and least(control_count, variant_count) >= 30 as is_all_or_nothing
     from adjusted
 ),
 
@@ -60,6 +62,7 @@ compared as (
         end as log_ratio_se,
         -- A small arm that missed the rare large values looks both worse and steadier. The shared variance does not.
         case
+            when is_all_or_nothing then 1 / (control_count + variant_count)
             when shared_squared_se > control_effective_squared_se + variant_effective_squared_se then shared_squared_se
             else control_effective_squared_se + variant_effective_squared_se
         end as cautious_squared_se
@@ -86,6 +89,7 @@ select
     control_count,
     variant_count,
     denominator,
+    control_denominator,
     control_mean,
     variant_mean,
     control_variance,
@@ -106,7 +110,7 @@ select
     log_ratio_se,
     -- A proportion gets the z-test. All else gets Welch's t-test.
     case
-        when squared_se > 0 and is_proportion
+        when (squared_se > 0 and is_proportion) or is_all_or_nothing
             then
                 {{ ab_shrinkage._z_of_rates('control_mean', 'control_count', 'variant_mean', 'variant_count') }}
         when squared_se > 0 then difference / sqrt(squared_se)

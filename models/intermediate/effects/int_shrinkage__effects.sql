@@ -114,6 +114,7 @@ select
     control_count,
     variant_count,
     denominator,
+    control_denominator,
     control_mean,
     variant_mean,
     control_variance,

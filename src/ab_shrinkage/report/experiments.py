@@ -77,7 +77,7 @@ class Experiment:
     @cached_property
     def harmed_pools(self) -> list[Pool]:
         """The one with the largest share lost comes first."""
-        harmed = [pool for pool in self.pools if pool.harmed]
+        harmed = [pool for pool in self.pools if pool.harmed and not pool.is_worse_throughout]
         return sorted(harmed, key=lambda pool: -abs(pool.harmed[0]["relative_lift"] or 0))
 
     @cached_property

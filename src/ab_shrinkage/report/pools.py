@@ -31,6 +31,11 @@ class Pool:
         """Worst first."""
         return sorted((row for row in self.rows if row["is_harmed"]), key=lambda row: row["harm_place"])
 
+    @property
+    def is_worse_throughout(self) -> bool:
+        """Then a harmed segment is only one with enough data to show it."""
+        return self.topline is not None and self.topline["verdict"] == "worse" and self.facts["difference"] != "real"
+
     @cached_property
     def outliers(self) -> list[Row]:
         """Those that are not also harmed, the largest effect first."""

@@ -32,6 +32,14 @@ TESTS = {
     "misspelt primary": ({"orders": GAIN}, FINISHED | {"primary_metric": "odrers"}),
     "no primary": ({"visits": GAIN, "clicks": GAIN}, FINISHED),
     "only metric": ({"visits": GAIN}, {}),
+    "untriggered in the rest": (
+        {"orders": ONE_HARMED, "complaints": [0, 0, 50, 0]},
+        GUARDED | {"guardrails": "complaints"},
+    ),
+    "untriggered with a margin": ({"orders": GAIN, "loads": [UNITS] * 4}, GUARDED | {"guardrails": "loads"}),
+    "all or nothing": ({"orders": GAIN, "loads": [0] * 4}, GUARDED | {"guardrails": "loads"}),
+    "partly covered": ({"orders": ONE_HARMED}, FINISHED),
+    "guardrail split is broken": ({"orders": ONE_HARMED, "refunds": [5000, 5000, 6500, 5000]}, GUARDED),
     "lower": ({"refunds": LOSS}, FINISHED),
     "lift": ({"signups": ONE_HARMED}, FINISHED),
     "uneven": ({"orders": GAIN}, FINISHED | {"accept": "sample_ratio_mismatch"}),
@@ -54,7 +62,9 @@ METRICS = {
     "refunds": {"better": "lower"},
     "errors": {"better": "lower", "margin": 0.03},
     "signups": {"scale": "relative"},
+    "loads": {"margin": 0.001},
 }
+CONTROLS = {"complaints": [0, 0, 50, 0], "loads": [UNITS] * 4}
 
 
 def counts(name, metric, arms):
@@ -62,8 +72,25 @@ def counts(name, metric, arms):
         pd.DataFrame({"segment": SEGMENTS, "conversions": conversions, "arm": arm, "units": UNITS}).assign(
             experiment_id=name, metric=metric, dimension="platform"
         )
-        for arm, conversions in ({"control": FLAT} | arms).items()
+        for arm, conversions in ({"control": CONTROLS.get(metric, FLAT)} | arms).items()
     )
+
+
+def all_counts():
+    rows = [
+        counts(name, metric, {"b": values})
+        for name, (metrics, _) in TESTS.items()
+        for metric, values in metrics.items()
+    ]
+    rows += [counts(name, "orders", arms) for name, arms in SEVERAL_ARMS.items()]
+    rows += [counts("winner breaks", metric, {"b": GAIN, "c": FLAT}) for metric in ("orders", "refunds")]
+    small = pd.DataFrame({"arm": ["control", "b"], "units": 40, "conversions": [5, 39]})
+    rows.append(small.assign(experiment_id="small and huge", metric="orders"))
+    whole = pd.DataFrame({"arm": ["control", "b"], "units": 2_000_000, "conversions": [200_000, 180_000]})
+    rows = pd.concat([*rows, whole.assign(experiment_id="partly covered", metric="orders")], ignore_index=True)
+    broken = rows.query("experiment_id == 'guardrail split is broken' and metric == 'refunds' and arm == 'b'").index
+    rows.loc[broken, "units"] = [40_000, 50_000, 60_000, 50_000]
+    return rows
 
 
 def shoppers():
@@ -72,31 +99,36 @@ def shoppers():
     rows = pd.DataFrame({"arm": np.tile(["control", "b"], size // 2), "orders": random.integers(1, 4, size)})
     rows["is_new"], rows["is_paid"] = np.arange(size) // 2 % 2, np.arange(size) // 4 % 2
     change = np.where((rows.is_new == 0) & (rows.is_paid == 1), -2, 1) * (rows.arm == "b")
+    # A second ratio gains in each kept cell, but the variant moves its orders from the dear cell to the cheap ones.
+    is_dear = (rows.is_new == 1) & (rows.is_paid == 1)
+    rows["items"] = np.where(is_dear == (rows.arm == "b"), 1, 3)
+    rows["cost"] = rows["items"] * random.normal(20 + 80 * is_dear + change, 4)
     return rows.assign(spend=rows.orders * random.normal(20 + change, 4))
 
 
 @pytest.fixture(scope="module")
 def built(engine, new_project):
-    rows = [
-        counts(name, metric, {"b": values})
-        for name, (metrics, _) in TESTS.items()
-        for metric, values in metrics.items()
-    ]
-    rows += [counts(name, "orders", arms) for name, arms in SEVERAL_ARMS.items()]
     plan = [{"experiment_id": name, "arm": "b"} | planned for name, (_, planned) in TESTS.items()]
     plan += [{"experiment_id": name, "arm": "control"} for name in TESTS]
     plan += [{"experiment_id": name, "arm": arm} | FINISHED for name in ("basket", "spend") for arm in ("control", "b")]
+    plan += [{"experiment_id": "winner breaks", "arm": arm} | GUARDED for arm in ("control", "b", "c")]
     plan = pd.DataFrame(plan)
     plan["share"] = np.where((plan.experiment_id == "uneven") & (plan.arm == "b"), 3, 1)
     by_unit = {"kind": "units", "table": raw("shoppers"), "arm": "arm"}
     by_unit["dimensions"] = [{"name": "cell", "cross": ["is_new", "is_paid"]}]
     inputs = {
         "counts": {"kind": "summaries", "table": raw("counts"), "metrics": METRICS},
+        "effects": {"kind": "effects", "table": raw("effects")},
+        "mix": by_unit | {"metrics": {"price": {"type": "ratio", "column": "cost", "per": "items"}}},
         "basket": by_unit | {"metrics": {"basket": {"type": "ratio", "column": "spend", "per": "orders"}}},
         "spend": by_unit
         | {"metrics": {"spend": {"type": "mean", "column": "spend"}, "a": {"type": "mean", "column": "orders"}}},
     }
-    project = new_project(engine).load(counts=pd.concat(rows), plan=plan, shoppers=shoppers())
+    effects = pd.DataFrame({"segment": SEGMENTS, "effect": [5, 5, -5, 5], "standard_error": 1.0})
+    effects = effects.assign(experiment_id="no topline", metric="score", dimension="platform")
+    whole = pd.DataFrame({"metric": ["score"], "effect": 2.5, "standard_error": 0.5})
+    effects = pd.concat([effects, pd.concat([effects, whole]).assign(experiment_id="reported")])
+    project = new_project(engine).load(counts=all_counts(), effects=effects, plan=plan, shoppers=shoppers())
     project.build(inputs, plan=raw("plan"), passes=False)
     assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
     return project
@@ -134,7 +166,16 @@ def decisions(built):
         ("impossible", "not_analysed", "invalid_value"),
         ("lucky arm", "no_clear_effect", 'arm "b" is ahead'),
         ("best arm", "ship", 'Ship arm "c" to everyone.'),
-        ("one bad arm", "no_clear_effect", "no arm is clearly better"),
+        ("one bad arm", "no_clear_effect", 'in arm "c", the change in orders cannot be told from chance. No other'),
+        ("winner breaks", "do_not_ship", 'arm "b": it breaks the guardrail on refunds'),
+        ("untriggered in the rest", "ship_except", "The guardrails hold for the rest."),
+        ("untriggered with a margin", "no_clear_effect", "beyond the margin on loads"),
+        ("all or nothing", "do_not_ship", "breaks the guardrail on loads"),
+        ("partly covered", "do_not_ship", "it makes orders worse"),
+        ("guardrail split is broken", "do_not_ship", "breaks the guardrail on refunds"),
+        ("mix", "do_not_ship", "it makes price worse"),
+        ("no topline", "not_analysed", "no result for the whole test"),
+        ("reported", "ship_except", "but mobile web. Expect +3.8 in score (+2.9 to +4.6)"),
         ("all bad", "do_not_ship", "No other arm can ship."),
         ("spend", "ship_except", "but is_new = 0 / is_paid = 1."),
     ],
@@ -144,9 +185,9 @@ def test_the_first_rule_that_applies_decides(decisions, name, decision, words):
     assert words in decisions.reason[name]
 
 
-def test_every_experiment_has_one_row_and_only_its_own_columns(decisions):
-    assert set(decisions.index) == {*TESTS, *SEVERAL_ARMS, "basket", "spend"}
-    assert decisions.broken_guardrails.dropna().to_dict() == {"guardrail": "refunds"}
+def test_every_experiment_has_one_row_and_only_its_own_columns(built, decisions):
+    assert list(decisions.index) == list(built.table("raw_effects").experiment_id.unique())
+    assert list(decisions.broken_guardrails[["guardrail", "loser", "winner"]].fillna("")) == ["refunds", "", ""]
     assert list(decisions.except_segments.notna()) == list(decisions.decision == "ship_except")
     assert list(decisions.loc["harm", ["except_dimension", "except_segments"]]) == ["platform", "mobile web"]
     assert list(decisions.primary_metric[["spend", "harm elsewhere", "only metric"]]) == ["spend", "orders", "visits"]
@@ -175,6 +216,11 @@ def test_segments_that_are_left_out_gain_nothing(decisions):
     ratios = kept.spend / kept.orders
     gain = (ratios["b"] - ratios["control"]) * kept.orders.sum() / rows.orders.sum()
     assert decisions.expected_effect["basket"] == pytest.approx(gain, rel=0.002)
+
+
+def test_no_rate_is_forecast_past_100_percent(built, decisions):
+    row = built.row("experiments", experiment_id="small and huge")
+    assert row.control_mean + decisions.expected_high["small and huge"] == pytest.approx(1)
 
 
 def test_totals_are_weighted_by_reach_and_leave_out_running_tests(built):
