@@ -15,14 +15,15 @@
     }) }}
 {%- endmacro %}
 
-{% macro _select_programme() %}
-    {{- ab_shrinkage._select_python_model('int_shrinkage__programme', true, {
-        'experiment_id': 'text', 'metric': 'text', 'arm': 'text',
+{# The toplines, or with `of_rests` the audiences that leave some segments out. #}
+{% macro _select_programme(of_rests=false) %}
+    select * from ({{ ab_shrinkage._select_python_model('int_shrinkage__programme', true, {
+        'experiment_id': 'text', 'metric': 'text', 'arm': 'text', 'except_dimension': 'text',
         'shrunk_effect': 'double', 'shrunk_low': 'double', 'shrunk_high': 'double', 'posterior_se': 'double',
-        'shared_error': 'double', 'rest_shrunk_effect': 'double', 'rest_shrunk_low': 'double', 'rest_shrunk_high': 'double',
-        'build_id': 'text',
-    }) }}
-{%- endmacro %}
+        'shared_error': 'double', 'build_id': 'text',
+    }) | indent(4) }}) as audiences
+    where except_dimension {{ '<>' if of_rests else '=' }} ''
+{% endmacro %}
 
 {% macro _select_priors() %}
     {{- ab_shrinkage._select_python_model('int_shrinkage__priors', ab_shrinkage._settings().method == 'portfolio', {

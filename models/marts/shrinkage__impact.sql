@@ -1,6 +1,7 @@
 -- One row per metric: what the shipped arms add up to, each weighted by its reach.
 with launches as (
     select * from {{ ref('int_shrinkage__launches') }}
+    where except_dimension = ''
 ),
 
 programme as ({{ ab_shrinkage._select_programme() }}),

@@ -7,5 +7,5 @@ def model(dbt, session):
         ) from error
 
     warehouse = Warehouse(session, dbt.ref("int_shrinkage__build"))
-    toplines = warehouse.read(dbt.ref("int_shrinkage__launches"))
-    return warehouse.write(tables.programme(toplines, warehouse.settings))
+    launches = warehouse.read(dbt.ref("int_shrinkage__launches"))
+    return warehouse.write(tables.programme(launches, warehouse.settings))

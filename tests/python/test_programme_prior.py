@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from ab_shrinkage.stats.programme import Toplines, shrink_experiments
+from ab_shrinkage.stats.programme import Launches, shrink_experiments
 
 SHRUNK = ("shrunk_low", "shrunk_effect", "shrunk_high")
 
@@ -18,8 +18,8 @@ def programmes(draw):
     return random.normal(truth, se), se
 
 
-def shrunk(effect, se, metric=None):
-    tests = Toplines(effect, se**2, se**2, np.ones_like(se), effect, se**2)
+def shrunk(effect, se, metric=None, toplines=None):
+    tests = Launches(effect, se**2, se**2, np.ones_like(se), np.arange(se.size) < (toplines or se.size))
     return shrink_experiments(tests, np.zeros(se.size, int) if metric is None else metric, 0.95)
 
 
@@ -28,8 +28,13 @@ def test_every_result_is_finite_and_in_order(programme):
     columns = shrunk(*programme)
     assert all(np.isfinite(values).all() for values in columns.values())
     assert (columns["shrunk_low"] < columns["shrunk_high"]).all()
+
+
+@given(programmes(), programmes())
+def test_part_of_an_audience_teaches_nothing(toplines, parts):
+    alone, together = shrunk(*toplines), shrunk(*np.hstack([toplines, parts]), toplines=toplines[0].size)
     for name in SHRUNK:
-        assert_allclose(columns[f"rest_{name}"], columns[name])
+        assert_allclose(together[name][: toplines[0].size], alone[name])
 
 
 @given(programmes(), st.sampled_from([-1, 1e-30, 1e25]))

@@ -14,11 +14,15 @@ models:
     description: One row per harmed segment of a metric and arm.
     config: {materialized: table}
     columns:
-      - {name: is_exception, description: "The metric is at stake, and the dimension is declared and really differs."}
+      - {name: is_exception, description: "The metric is at stake, and the dimension is declared."}
+
+  - name: int_shrinkage__exceptions
+    description: One row per experiment, arm and dimension whose harmed segments a decision may leave out, with how clear the harm is.
+    config: {materialized: ephemeral}
 
   - name: int_shrinkage__rests
     description: One row per experiment, arm, dimension that has exceptions, and metric at stake that has a topline and can trust the dimension.
-    config: {materialized: ephemeral}
+    config: {materialized: table}
 
   - name: int_shrinkage__audiences
     description: One row per experiment, arm, audience and metric at stake.
@@ -33,12 +37,12 @@ models:
     config: {materialized: table}
 
   - name: int_shrinkage__launches
-    description: One row per experiment, metric and arm. The Python model that shrinks across experiments reads it.
+    description: One row per experiment, metric, arm and audience. The Python model that shrinks across experiments reads it.
     config: {materialized: table}
     columns:
       - {name: launch, description: "Null unless the arm shipped. Then counted, or why it is not: running, untrusted or unmeasured."}
       - {name: weight_in_total, description: "A counted arm's reach, and otherwise 0."}
-      - {name: rest_model_effect, description: "model_effect without the segments that the decision leaves out. Times rest_unit, it is a gap."}
+      - {name: gap_per_effect, description: "For an audience with exceptions, what turns model_effect back into a gap."}
 
   - name: int_shrinkage__forecasts
     description: One row per row of int_shrinkage__choices, with what following it is worth.
@@ -55,7 +59,7 @@ unit_tests:
       enabled: "{{ (project_name == 'ab_shrinkage' and target.type == 'duckdb') | as_bool }}"
     given:
       - {input: ref('stg_shrinkage__plan'), rows: [{experiment_id: two_winners, lower_arm: control, reach: 0.25}]}
-      - {input: ref('int_shrinkage__choices'), rows: []}
+      - {input: ref('int_shrinkage__rests'), rows: []}
       - input: ref('int_shrinkage__verdicts')
         format: csv
         rows: |

@@ -16,16 +16,8 @@ experiments as (
     from {{ ref('int_shrinkage__pools') }}
 ),
 
--- Each segment that is named has a price, so that a short list wins a near tie.
 exceptions as (
-    select
-        experiment_id,
-        arm,
-        dimension,
-        sum(z_size * z_size - 4) as evidence
-    from {{ ref('int_shrinkage__harms') }}
-    where is_exception
-    group by experiment_id, arm, dimension
+    select * from {{ ref('int_shrinkage__exceptions') }}
 ),
 
 -- A dimension past the limit says nothing against the rest of the test.
@@ -122,7 +114,7 @@ by_arm as (
             explained.experiment_id = exceptions.experiment_id
             and explained.arm = exceptions.arm
             and explained.except_dimension = exceptions.dimension
-    where explained.except_dimension = '' or explained.cause = 'better'
+    where explained.except_dimension = '' or (explained.cause = 'better' and exceptions.dimension is not null)
 ),
 
 -- One arm that can ship is enough. Otherwise the row is about the one that came nearest, or that may yet.

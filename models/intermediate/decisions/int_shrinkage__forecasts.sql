@@ -16,7 +16,7 @@ launches as (
     select * from {{ ref('int_shrinkage__launches') }}
 ),
 
-programme as ({{ ab_shrinkage._select_programme() }}),
+shrunk_rests as ({{ ab_shrinkage._select_programme(of_rests=true) }}),
 
 -- Units whose window is open or cut are traffic too. Those that `missing: drop` left out have no value to gain.
 traffic as (
@@ -37,15 +37,13 @@ joined as (
         verdicts.is_rate,
         verdicts.control_mean as whole_control_mean,
         experiments.metric is null or experiments.build_id = choices.build_id as is_one_build,
-        case when choices.decision = 'ship' then experiments.shrunk_effect else programme.rest_shrunk_effect end is not null as is_shrunk,
+        case when choices.decision = 'ship' then experiments.shrunk_effect else shrunk_rests.shrunk_effect end is not null as is_shrunk,
         {%- for point, side in points.items() %}
         experiments.shrunk_{{ point }},
         -- As a difference, or as a log ratio where there are no means.
-        case
-            when choices.decision = 'ship_except' and programme.rest_shrunk_effect is not null
-                then programme.rest_shrunk_{{ point }} * launches.rest_unit
-            else choices.gap + {{ side }} * verdicts.verdict_z * choices.gap_se
-        end as gap_{{ point }},
+        coalesce(
+            shrunk_rests.shrunk_{{ point }} * launches.gap_per_effect, choices.gap + {{ side }} * verdicts.verdict_z * choices.gap_se
+        ) as gap_{{ point }},
         {%- endfor %}
         verdicts.raw_effect as measured_effect,
         case when choices.state = 'running' then verdicts.sequential_low else verdicts.raw_low end as measured_low,
@@ -60,9 +58,17 @@ joined as (
             and choices.primary_metric = experiments.metric
             and choices.arm = experiments.arm
     left join launches
-        on choices.experiment_id = launches.experiment_id and choices.primary_metric = launches.metric and choices.arm = launches.arm
-    left join programme
-        on choices.experiment_id = programme.experiment_id and choices.primary_metric = programme.metric and choices.arm = programme.arm
+        on
+            choices.experiment_id = launches.experiment_id
+            and choices.primary_metric = launches.metric
+            and choices.arm = launches.arm
+            and choices.except_dimension = launches.except_dimension
+    left join shrunk_rests
+        on
+            choices.experiment_id = shrunk_rests.experiment_id
+            and choices.primary_metric = shrunk_rests.metric
+            and choices.arm = shrunk_rests.arm
+            and choices.except_dimension = shrunk_rests.except_dimension
     left join traffic on choices.experiment_id = traffic.experiment_id and choices.primary_metric = traffic.metric
 ),
 

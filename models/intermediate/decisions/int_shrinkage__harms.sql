@@ -1,4 +1,4 @@
--- One row per harmed segment of a metric and arm, and whether a decision can leave it out.
+-- One row per harmed segment of a metric and arm, and whether it goes if its dimension's harm is left out.
 with harmed as (
     select * from {{ ref('int_shrinkage__raw_ranks') }}
     where is_harmed
@@ -10,10 +10,6 @@ effects as (
 
 designs as (
     select * from {{ ref('int_shrinkage__designs') }}
-),
-
-pools as (
-    select * from {{ ref('shrinkage__pools') }}
 ),
 
 stakes as (
@@ -32,13 +28,8 @@ select
     harmed.segment,
     {{ ab_shrinkage._readable_label('effects', 'crosses') }} as label,
     abs(effects.cautious_z) as z_size,
-    -- Without Python there is no Q. But if the primary metric is harmed here and better in the rest, it does differ.
-    coalesce(
-        stakes.role is not null
-        and coalesce(designs.is_declared, true)
-        and (pools.difference = 'real' or (pools.status = 'no_python' and stakes.role = 'primary')),
-        false
-    ) as is_exception
+    stakes.role,
+    stakes.role is not null and coalesce(designs.is_declared, true) as is_exception
 from harmed
 inner join effects
     on
@@ -53,11 +44,5 @@ inner join designs
         and harmed.metric = designs.metric
         and harmed.arm = designs.arm
         and harmed.dimension = designs.dimension
-inner join pools
-    on
-        harmed.experiment_id = pools.experiment_id
-        and harmed.metric = pools.metric
-        and harmed.arm = pools.arm
-        and harmed.dimension = pools.dimension
 left join stakes on harmed.experiment_id = stakes.experiment_id and harmed.metric = stakes.metric
 left join crosses on effects.input_name = crosses.input_name and effects.dimension = crosses.dimension

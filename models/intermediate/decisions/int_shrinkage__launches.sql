@@ -1,11 +1,11 @@
--- One row per experiment, metric and arm: whether it counts as shipped, how far it reaches, and what is to be shrunk.
+-- One row per experiment, metric, arm and audience: whether it counts as shipped, how far it reaches, and what is to be shrunk.
+-- Nothing here waits for the segments' Python model, so that the two can run side by side.
 with verdicts as (
     select * from {{ ref('int_shrinkage__verdicts') }}
 ),
 
 rests as (
-    select * from {{ ref('int_shrinkage__choices') }}
-    where decision = 'ship_except'
+    select * from {{ ref('int_shrinkage__rests') }}
 ),
 
 plan_rows as (
@@ -46,17 +46,11 @@ arms as (
         case
             when whole_plan.says_what_shipped then coalesce(planned_arms.is_shipped, false)
             else coalesce(verdicts.direction * verdicts.cautious_z > verdicts.verdict_z, false)
-        end as is_candidate,
-        rests.gap as rest_gap,
-        rests.gap_se as rest_gap_se,
-        -- As for the topline, a lift is shrunk as a difference over both arms' mean.
-        case when verdicts.variant_share is null then 1 else nullif(rests.control_mean + verdicts.variant_share * rests.gap, 0) end
-            as rest_unit
+        end as is_candidate
     from verdicts
     cross join whole_plan
     left join planned_arms on verdicts.experiment_id = planned_arms.experiment_id and lower(verdicts.arm) = planned_arms.lower_arm
     left join planned_experiments on verdicts.experiment_id = planned_experiments.experiment_id
-    left join rests on verdicts.experiment_id = rests.experiment_id and verdicts.metric = rests.primary_metric and verdicts.arm = rests.arm
 ),
 
 -- An experiment ships one arm.
@@ -68,12 +62,26 @@ chosen as (
             order by is_trusted desc, direction * raw_effect desc nulls last, {{ ab_shrinkage._by_code_point('arm') }} asc
         ) = 1 as is_shipped
     from arms
+),
+
+-- As for the topline, a lift is shrunk as a difference over both arms' mean.
+measured_rests as (
+    select
+        rests.*,
+        verdicts.is_trusted,
+        verdicts.basis,
+        verdicts.build_id,
+        case when verdicts.variant_share is null then 1 else nullif(rests.control_mean + verdicts.variant_share * rests.gap, 0) end
+            as gap_per_effect
+    from rests
+    inner join verdicts on rests.experiment_id = verdicts.experiment_id and rests.metric = verdicts.metric and rests.arm = verdicts.arm
 )
 
 select
     experiment_id,
     metric,
     arm,
+    '' as except_dimension,
     is_trusted,
     is_assumed,
     case
@@ -91,8 +99,26 @@ select
     model_se,
     cautious_model_se,
     variant_share,
-    rest_unit,
-    rest_gap / rest_unit as rest_model_effect,
-    rest_gap_se / abs(rest_unit) as rest_model_se,
+    null as gap_per_effect,
     build_id
 from chosen
+union all
+select
+    experiment_id,
+    metric,
+    arm,
+    dimension as except_dimension,
+    is_trusted,
+    null as is_assumed,
+    null as launch,
+    null as planned_reach,
+    0 as weight_in_total,
+    basis,
+    null as basis_effect,
+    gap / gap_per_effect as model_effect,
+    gap_se / abs(gap_per_effect) as model_se,
+    null as cautious_model_se,
+    null as variant_share,
+    gap_per_effect,
+    build_id
+from measured_rests

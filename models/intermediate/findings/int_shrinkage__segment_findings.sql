@@ -20,8 +20,9 @@ sparse as (
         dimension,
         count(case when status in ('no_units', 'one_arm', 'no_mean', 'one_unit', 'few_units', 'no_variation') then 1 end) as unusable,
         -- If the whole test has no result either, larger segments would not help.
-        max(case when dimension = '' and count(p_value) = 0 then 1 else 0 end) over (partition by experiment_id, metric, arm) = 1
-            as lacks_topline
+        max(case when dimension = '' and count(case when se > 0 then p_value end) = 0 then 1 else 0 end) over (
+            partition by experiment_id, metric, arm
+        ) = 1 as lacks_topline
     from effects
     group by experiment_id, metric, arm, dimension
 ),

@@ -1,10 +1,11 @@
 """Shrink whole experiments by what all of their metric's tests show."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ab_shrinkage.stats.arrays import Codes, Columns, Floats
+from ab_shrinkage.stats.arrays import Codes, Columns, Flags, Floats
 from ab_shrinkage.stats.effect_prior import EffectPrior
 
 FEWEST_EXPERIMENTS = 8
@@ -12,57 +13,44 @@ _MOST_TO_LEARN_FROM, _TESTS_PER_BATCH = 10_000, 1_000
 _LEAST_MEAN = 1e-6
 _SHRUNK = ("shrunk_effect", "shrunk_low", "shrunk_high")
 _ERRORS = ("posterior_se", "shared_error")
-_REST = ("rest_shrunk_effect", "rest_shrunk_low", "rest_shrunk_high")
 
 
-class Toplines(NamedTuple):
+class Launches(NamedTuple):
     effect: Floats
     variance: Floats
     cautious_variance: Floats
     # What the test counts for in its metric's total: its reach if it shipped, and otherwise 0.
     weight_in_total: Floats
-    # Without the segments that a decision leaves out, or NaN. These are shrunk too, and teach nothing.
-    rest_effect: Floats
-    rest_variance: Floats
+    # False for a test's effect on only part of its audience. That is shrunk too, and teaches nothing.
+    is_topline: Flags
 
-    def take(self, rows: Codes) -> "Toplines":
-        return Toplines(*(values[rows] for values in self))
+    def take(self, rows: Codes) -> "Launches":
+        return self._make(values[rows] for values in self)
 
 
-def shrink_experiments(toplines: Toplines, metric: Codes, confidence: float) -> Columns:
-    """Return shrunk effects and their intervals. The rows of each metric must be together."""
-    columns = {name: np.full(metric.size, np.nan) for name in (*_SHRUNK, *_ERRORS, *_REST)}
-    for rows in np.split(np.arange(metric.size), np.flatnonzero(np.diff(metric)) + 1) if metric.size else []:
-        for name, values in _shrink_metric(toplines.take(rows), confidence).items():
-            columns[name][rows] = values
+def shrink_experiments(tests: Launches, metric: Codes, confidence: float) -> Columns:
+    """Return shrunk effects, their intervals, and what a total of them needs. The rows must be sorted by metric."""
+    columns = {name: np.empty(metric.size) for name in (*_SHRUNK, *_ERRORS)}
+    _, starts, sizes = np.unique(metric, return_index=True, return_counts=True)
+    for start, size in zip(starts, sizes, strict=True):
+        of_metric = start + np.arange(size)
+        prior, worst_mix = _learn(tests.take(of_metric[tests.is_topline[of_metric]]))
+        for rows in np.array_split(of_metric, math.ceil(size / _TESTS_PER_BATCH)):
+            mixture, prior_errors = prior.posterior(tests.effect[rows], tests.variance[rows])
+            mean, sd = mixture.moments()
+            results = (mean, *mixture.interval(confidence), sd, worst_mix @ prior_errors)
+            for column, values in zip(columns.values(), results, strict=True):
+                column[rows] = values.ravel()
     return columns
 
 
-def _shrink_metric(toplines: Toplines, confidence: float) -> Columns:
+def _learn(toplines: Launches) -> tuple[EffectPrior, Floats]:
+    """Return the prior, and the mix of its errors that moves the total most. Along that mix, errors add up in full."""
     size = toplines.effect.size
     history = toplines.take(np.linspace(0, size - 1, min(size, _MOST_TO_LEARN_FROM)).round().astype(np.intp))
     prior = EffectPrior.learn(history.effect, history.variance, history.cautious_variance)
-    # Of all the ways in which the prior can be wrong, this mix moves the total most. Errors along it add up in full.
     total_errors = prior.posterior(history.effect, history.variance).prior_errors @ history.weight_in_total
-    worst_mix = total_errors / (np.linalg.norm(total_errors) or 1)
-
-    columns = {name: np.full(size, np.nan) for name in (*_SHRUNK, *_ERRORS, *_REST)}
-    for rows in _batches(np.arange(size)):
-        mixture, prior_errors = prior.posterior(toplines.effect[rows], toplines.variance[rows])
-        mean, sd = mixture.moments()
-        results = (mean, *mixture.interval(confidence), sd, worst_mix @ prior_errors)
-        for name, values in zip((*_SHRUNK, *_ERRORS), results, strict=True):
-            columns[name][rows] = values.ravel()
-    for rows in _batches(np.flatnonzero(np.isfinite(toplines.rest_effect) & (toplines.rest_variance > 0))):
-        mixture, _ = prior.posterior(toplines.rest_effect[rows], toplines.rest_variance[rows])
-        mean, _ = mixture.moments()
-        for name, values in zip(_REST, (mean, *mixture.interval(confidence)), strict=True):
-            columns[name][rows] = values.ravel()
-    return columns
-
-
-def _batches(rows: Codes) -> list[Codes]:
-    return np.array_split(rows, -(-rows.size // _TESTS_PER_BATCH)) if rows.size else []
+    return prior, total_errors / (np.linalg.norm(total_errors) or 1)
 
 
 def as_log_ratios(shrunk: Columns, variant_share: Floats) -> Columns:
@@ -81,4 +69,4 @@ def as_log_ratios(shrunk: Columns, variant_share: Floats) -> Columns:
     for name in _ERRORS:
         converted[name] = shrunk[name] / (control * variant)
     went_in_as_is = np.isnan(variant_share)
-    return shrunk | {name: np.where(went_in_as_is, shrunk[name], values) for name, values in converted.items()}
+    return {name: np.where(went_in_as_is, shrunk[name], values) for name, values in converted.items()}

@@ -10,14 +10,14 @@ from ab_shrinkage.stats import design_errors, methods, shrinkage, targets
 from ab_shrinkage.stats.arrays import LARGEST, Codes, Columns, dense_codes
 from ab_shrinkage.stats.backtest import backtest as backtest_metric
 from ab_shrinkage.stats.methods.base import Method, Prior, Spreads
-from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, Toplines, as_log_ratios, shrink_experiments
+from ab_shrinkage.stats.programme import FEWEST_EXPERIMENTS, Launches, as_log_ratios, shrink_experiments
 from ab_shrinkage.stats.segments import Segments
 from ab_shrinkage.stats.targets import baselines
-from ab_shrinkage.warehouse.columns import beside, flags, groups, levels, numbers, with_constant
+from ab_shrinkage.warehouse.columns import beside, equals, flags, groups, levels, numbers, with_constant
 from ab_shrinkage.warehouse.estimates import in_order, usable_segments
 
-_TOPLINE_KEYS = ("experiment_id", "metric", "arm")
-_SEGMENT_KEYS = (*_TOPLINE_KEYS, "dimension", "segment")
+_LAUNCH_KEYS = ("experiment_id", "metric", "arm", "except_dimension")
+_SEGMENT_KEYS = ("experiment_id", "metric", "arm", "dimension", "segment")
 
 # A metric's name and its scale.
 _Metric = tuple[str, str]
@@ -75,19 +75,20 @@ def posteriors(estimates: pa.Table, priors: pa.Table, settings: Settings) -> pa.
     return with_constant(beside(estimates, _SEGMENT_KEYS, rows, columns), "method", settings.method_name)
 
 
-def programme(toplines: pa.Table, settings: Settings) -> pa.Table:
+def programme(launches: pa.Table, settings: Settings) -> pa.Table:
     """Shrink the trusted experiments of each metric that has enough of them."""
-    effect, se = numbers(toplines, "model_effect"), numbers(toplines, "model_se")
-    metric, experiment = groups(toplines, ("metric", "basis")), levels(toplines, "experiment_id")
-    usable = flags(toplines, "is_trusted") & np.isfinite(effect) & (se >= 1 / LARGEST)
-    distinct = np.unique(np.stack([metric, experiment])[:, usable], axis=1)
+    effect, se = numbers(launches, "model_effect"), numbers(launches, "model_se")
+    metric, experiment = groups(launches, ("metric", "basis")), levels(launches, "experiment_id")
+    is_topline = equals(launches, "except_dimension", "")
+    usable = flags(launches, "is_trusted") & np.isfinite(effect) & (se >= 1 / LARGEST)
+    distinct = np.unique(np.stack([metric, experiment])[:, usable & is_topline], axis=1)
     usable &= np.bincount(distinct[0], minlength=metric.size)[metric] >= FEWEST_EXPERIMENTS
-    rows = in_order(usable, dense_codes(metric, experiment, levels(toplines, "arm")))
-    rest_effect, rest_se = numbers(toplines, "rest_model_effect"), numbers(toplines, "rest_model_se")
-    cautious_se = np.fmax(se, numbers(toplines, "cautious_model_se"))
-    tests = Toplines(effect, se**2, cautious_se**2, numbers(toplines, "weight_in_total"), rest_effect, rest_se**2)
+    rows = in_order(usable, dense_codes(metric, experiment, groups(launches, ("arm", "except_dimension"))))
+
+    cautious_se = np.fmax(se, numbers(launches, "cautious_model_se"))
+    tests = Launches(effect, se**2, cautious_se**2, numbers(launches, "weight_in_total"), is_topline)
     shrunk = shrink_experiments(tests.take(rows), metric[rows], settings.confidence)
-    return beside(toplines, _TOPLINE_KEYS, rows, as_log_ratios(shrunk, numbers(toplines, "variant_share")[rows]))
+    return beside(launches, _LAUNCH_KEYS, rows, as_log_ratios(shrunk, numbers(launches, "variant_share")[rows]))
 
 
 def backtest(estimates: pa.Table, settings: Settings) -> pa.Table:

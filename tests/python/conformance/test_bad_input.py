@@ -317,6 +317,10 @@ def test_without_python_every_table_is_built_and_every_check_runs(built, new_pro
         if table in ("backtest", "priors", "tendencies"):
             assert ours.empty
             continue
+        if table == "decisions":
+            assert list(ours.decision) == list(with_python.decision)
+            assert not ours.is_shrunk.any()
+            continue
         if table == "checks":
             ours, with_python = (
                 found.query("check_name != 'lagging_segment'").sort_values("message", ignore_index=True)
