@@ -21,7 +21,8 @@
         'experiment_id': 'text', 'metric': 'text', 'arm': 'text', 'except_dimension': 'text',
         'shrunk_effect': 'double', 'shrunk_low': 'double', 'shrunk_high': 'double', 'posterior_se': 'double',
         'shared_error': 'double', 'build_id': 'text',
-    }) | indent(4) }}) as audiences
+    }).rstrip() | indent(4) }}
+    ) as audiences
     where except_dimension {{ '<>' if of_rests else '=' }} ''
 {% endmacro %}
 

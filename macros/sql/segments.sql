@@ -46,18 +46,18 @@
 #}
 {% macro _readable_label(segments, crosses) -%}
     {%- set bare_part = "'(^| / )([-+<>=.,: 0-9]+(to[-+.,: 0-9]+)?|true|false|yes|no|y|n|[(]missing[)]|[(]other[)])($| / )'" -%}
-        case
-            when not {{ ab_shrinkage._dialect().matches.format('lower(' ~ segments ~ '.segment)', bare_part) }} then {{ segments }}.segment
-            when {{ crosses }}.first_part is null then {{ ab_shrinkage._named_value(segments ~ '.dimension', segments ~ '.segment') }}
-            when {{ segments }}.margin_1 is null
-                then
-                    {{ crosses }}.first_part || ' / ' || {{ crosses }}.second_part || coalesce(' / ' || {{ crosses }}.third_part, '')
-                    || ' = ' || {{ segments }}.segment
-            else
-                {{ ab_shrinkage._named_value(crosses ~ '.first_part', segments ~ '.margin_1') }}
-                || ' / ' || {{ ab_shrinkage._named_value(crosses ~ '.second_part', segments ~ '.margin_2') }}
-                || coalesce(' / ' || {{ ab_shrinkage._named_value(crosses ~ '.third_part', segments ~ '.margin_3') }}, '')
-        end
+    case
+        when not {{ ab_shrinkage._dialect().matches.format('lower(' ~ segments ~ '.segment)', bare_part) }} then {{ segments }}.segment
+        when {{ crosses }}.first_part is null then {{ ab_shrinkage._named_value(segments ~ '.dimension', segments ~ '.segment') }}
+        when {{ segments }}.margin_1 is null
+            then
+                {{ crosses }}.first_part || ' / ' || {{ crosses }}.second_part || coalesce(' / ' || {{ crosses }}.third_part, '')
+                || ' = ' || {{ segments }}.segment
+        else
+            {{ ab_shrinkage._named_value(crosses ~ '.first_part', segments ~ '.margin_1') }}
+            || ' / ' || {{ ab_shrinkage._named_value(crosses ~ '.second_part', segments ~ '.margin_2') }}
+            || coalesce(' / ' || {{ ab_shrinkage._named_value(crosses ~ '.third_part', segments ~ '.margin_3') }}, '')
+    end
 {%- endmacro %}
 
 {# 'newbie = 1', but 'tenure < 30'. #}

@@ -57,7 +57,7 @@ posteriors as (
 joined as {{ computed_once }}(
     select
         effects.*,
-        {{ ab_shrinkage._readable_label('effects', 'crosses') }} as label,
+        {{ ab_shrinkage._readable_label('effects', 'crosses') | indent(4) }} as label,
         raw_ranks.raw_rank,
         raw_ranks.p_bonferroni,
         raw_ranks.p_fdr,

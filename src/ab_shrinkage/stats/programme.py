@@ -1,7 +1,7 @@
 """Shrink whole experiments by what all of their metric's tests show."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,8 @@ class Launches(NamedTuple):
     is_topline: Flags
 
     def take(self, rows: Codes) -> "Launches":
-        return self._make(values[rows] for values in self)
+        columns: list[Any] = [values[rows] for values in self]
+        return Launches(*columns)
 
 
 def shrink_experiments(tests: Launches, metric: Codes, confidence: float) -> Columns:
