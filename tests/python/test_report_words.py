@@ -80,7 +80,7 @@ def test_what_could_not_be_checked_or_analysed_is_not_trusted(said, name, trust)
 
 def test_an_asos_test_without_variances_is_not_trusted(project):
     text = words(written(project.load(asos=asos()[1]).build(ASOS), "--experiment", "3b4300"))
-    assert "No test could be made of 2, 3, 4" in text
+    assert "could not be tested: 2, 3, 4" in text
     assert not re.search("Trusted|No clear effect", text)
 
 

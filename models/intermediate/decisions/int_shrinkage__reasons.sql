@@ -97,6 +97,7 @@ phrases as {{ engine.computed_once }}(
         {{ ab_shrinkage._as_signed_text('shown_effect', 'step') }} || shown_unit as effect_text,
         {{ ab_shrinkage._as_signed_text('shown_low', 'step') }} || range_unit as low_text,
         {{ ab_shrinkage._as_signed_text('shown_high', 'step') }} || range_unit as high_text,
+        case when {{ engine.matches.format('primary_metric', "'^[0-9]+$'") }} then 'metric ' else '' end || primary_metric as metric_name,
         case when arms > 1 then ' arm "' || arm || '"' else '' end as which_arm,
         case when arms > 1 then ' in arm "' || arm || '",' else '' end as in_arm,
         case decision when 'keep_running' then 'Keep it running' when 'not_analysed' then 'Not analysed' else 'No clear effect' end
@@ -127,27 +128,27 @@ sentences as (
                     Not analysed: the primary metric, {primary_metric}, has no result for the whole test that can be tested{yet}.
                 ") }}
             when cause = 'worse' and broken_guardrails is null
-                then {{ ab_shrinkage._sentence('Do not ship{which_arm}: it makes {primary_metric} worse.') }}
+                then {{ ab_shrinkage._sentence('Do not ship{which_arm}: it makes {metric_name} worse.') }}
             when cause = 'worse' and is_primary_worse
                 then {{ ab_shrinkage._sentence("
-                    Do not ship{which_arm}: it makes {primary_metric} worse, and breaks the guardrail on {broken_guardrails}.
+                    Do not ship{which_arm}: it makes {metric_name} worse, and breaks the guardrail on {broken_guardrails}.
                 ") }}
             when cause = 'worse'
                 then {{ ab_shrinkage._sentence('Do not ship{which_arm}: it breaks the guardrail on {broken_guardrails}.') }}
             when cause = 'best_of_several'
                 then {{ ab_shrinkage._sentence("
-                    {undecided}:{which_arm} is ahead on {primary_metric}, but the best of several arms often is by chance.
+                    {undecided}:{which_arm} is ahead on {metric_name}, but the best of several arms often is by chance.
                 ") }}
             when cause = 'unclear'
-                then {{ ab_shrinkage._sentence('{undecided}:{in_arm} the change in {primary_metric} cannot{yet} be told from chance.') }}
+                then {{ ab_shrinkage._sentence('{undecided}:{in_arm} the change in {metric_name} cannot{yet} be told from chance.') }}
             when cause = 'untested_guardrail'
                 then {{ ab_shrinkage._sentence("
-                    {undecided}:{in_arm} {primary_metric} is better, but the guardrail on {untested_guardrails} has no result that can
+                    {undecided}:{in_arm} {metric_name} is better, but the guardrail on {untested_guardrails} has no result that can
                     be tested{yet}.
                 ") }}
             when cause = 'unproven_guardrail'
                 then {{ ab_shrinkage._sentence("
-                    Not shown to be safe{yet}:{in_arm} {primary_metric} is better, but a loss beyond the margin on {unproven_guardrails}
+                    Not shown to be safe{yet}:{in_arm} {metric_name} is better, but a loss beyond the margin on {unproven_guardrails}
                     cannot be ruled out.
                 ") }}
             when decision = 'ship' then {{ ab_shrinkage._sentence('Ship{which_arm} to everyone.') }}
@@ -166,10 +167,10 @@ sentences as (
             when cause <> 'better' or effect_text is null then null
             when is_shrunk
                 then {{ ab_shrinkage._sentence("
-                    Expect {effect_text} in {primary_metric} ({low_text} to {high_text}), after the winner's curse.
+                    Expect {effect_text} in {metric_name} ({low_text} to {high_text}), after the winner's curse.
                 ") }}
             else {{ ab_shrinkage._sentence("
-                Expect {effect_text} in {primary_metric} ({low_text} to {high_text}), before the winner's curse.
+                Expect {effect_text} in {metric_name} ({low_text} to {high_text}), before the winner's curse.
             ") }}
         end as worth,
         case
