@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from support import decisions, ramps, readings, samples, simulations, targets, thin
+from support import decisions, ramps, readings, rests, samples, simulations, targets, thin
 
 
 def accuracy(new_project):
@@ -66,6 +66,7 @@ def shipping(new_project):
         "Null tests": decisions.null_tests,
         "Null tests of three variants": partial(decisions.null_tests, variants=3),
         "Null tests, read daily": decisions.null_tests_read_daily,
+        "No effect in the rest": partial(rests.calibration, tests=1000),
         "Harmful winners": partial(decisions.harmful_winners, programmes=100),
         "Harmful winners of 3%": partial(decisions.harmful_winners, programmes=100, lift=0.03),
         "Harmful winners, a quarter of the units": partial(decisions.harmful_winners, programmes=100, per_arm=50_000),

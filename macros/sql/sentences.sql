@@ -32,3 +32,8 @@
                 || '.' || substr({{ ab_shrinkage._cast_to('text', decimals) }}, 2)
         end
 {%- endmacro %}
+
+{# Text for a list that commas divide. As in a CSV file, text with a comma or a quote of its own is quoted. #}
+{% macro _as_list_item(text) -%}
+    case when {{ text }} like '%,%' or {{ text }} like '%"%' then '"' || replace({{ text }}, '"', '""') || '"' else {{ text }} end
+{%- endmacro %}

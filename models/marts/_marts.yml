@@ -164,7 +164,7 @@ models:
       - {name: decision, data_type: string, description: "ship, ship_except, do_not_ship, keep_running, no_clear_effect, untrusted or not_analysed."}
       - {name: reason, data_type: string, description: "The decision in words, with its cause and its worth."}
       - {name: except_dimension, data_type: string, description: "For ship_except, the dimension whose harmed segments should not get the change."}
-      - {name: except_segments, data_type: string, description: "Those segments, with commas between. To join on them, use is_harmed in shrinkage__segments."}
+      - {name: except_segments, data_type: string, description: "Those segments, with commas between, and quoted as in a CSV file if they hold a comma or a quote. To join on them, use is_harmed in shrinkage__segments."}
       - {name: broken_guardrails, data_type: string, description: "For do_not_ship, the guardrails that are worse, with commas between."}
       - {name: expected_effect, data_type: *double, description: "What following the decision does to the primary metric, over the test's whole audience, in the units of raw_effect. 0 if nothing ships, and null if the test cannot be read."}
       - {name: expected_low, data_type: *double, description: "The lower end of the range that this effect probably lies in."}

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import decisions, ramps, readings, simulations, targets, thin
+from support import decisions, ramps, readings, rests, simulations, targets, thin
 
 pytestmark = pytest.mark.accuracy
 
@@ -221,3 +221,10 @@ def test_a_mostly_null_programme_gets_its_true_total(simulate):
     assert 0.95 <= figures.shrunk_total_over_truth <= 1.05, figures
     assert figures.total_coverage >= 0.9, figures
     assert figures.coverage >= 0.93, figures
+
+
+def test_the_rest_of_an_audience_has_the_right_standard_error(simulate):
+    figures = simulate(rests.calibration)
+    # In 400 tests, chance moves the mean by 0.05 and the spread by 0.035.
+    assert figures.mean_z.abs().max() <= 0.17, figures
+    assert figures.spread_over_se.between(0.75, 1.12).all(), figures

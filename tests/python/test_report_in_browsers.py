@@ -79,6 +79,8 @@ def test_the_index_searches_filters_and_links(built, page):
     assert len(listed()) == len(built.table("decisions"))
     page.fill("[name=text]", "SOCIAL mobile")
     assert listed() == ["B"]
+    page.fill("[name=text]", "place 17")
+    assert "many harms" in listed()
     page.fill("[name=text]", "")
     for name, value, expected in (
         ("state", "running", ["running"]),

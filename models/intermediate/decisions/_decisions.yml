@@ -20,6 +20,13 @@ models:
     description: One row per experiment, arm and dimension whose harmed segments a decision may leave out, with how clear the harm is.
     config: {materialized: ephemeral}
 
+  - name: int_shrinkage__rest_parts
+    description: One row per segment, and one for the whole test, for each row of int_shrinkage__rests.
+    config: {materialized: ephemeral}
+    columns:
+      - {name: is_covered, description: "The dimension's segments hold all of the test's units."}
+      - {name: overlap_factor, description: "The variance of a sum of segments, over the sum of their variances."}
+
   - name: int_shrinkage__rests
     description: One row per experiment, arm, dimension that has exceptions, and metric at stake that has a topline and can trust the dimension.
     config: {materialized: table}

@@ -24,9 +24,10 @@ audiences as (
         arm,
         dimension as except_dimension
     from rests
+    where role = 'primary'
 ),
 
--- A metric that lacks the dimension, or cannot trust it, is judged on everyone.
+-- A guardrail that lacks the dimension, or cannot trust it, is judged on everyone.
 measured as {{ ab_shrinkage._dialect().computed_once }}(
     select
         audiences.*,

@@ -33,8 +33,8 @@ exceptions as (
     select
         experiment_id,
         count(*) as exception_count,
-        {{ engine.join_sorted.format('segment') }} as except_segments,
-        {{ engine.join_sorted.format('label') }} as except_labels
+        {{ engine.join_sorted.format(ab_shrinkage._as_list_item('segment')) }} as except_segments,
+        {{ engine.join_sorted.format(ab_shrinkage._as_list_item('label')) }} as except_labels
     from left_out
     group by experiment_id
 ),
@@ -102,7 +102,8 @@ phrases as {{ engine.computed_once }}(
         case when arms > 1 then ' in arm "' || arm || '",' else '' end as in_arm,
         case decision when 'keep_running' then 'Keep it running' when 'not_analysed' then 'Not analysed' else 'No clear effect' end
             as undecided,
-        case when state = 'running' then ' yet' else '' end as yet
+        case when state = 'running' then ' yet' else '' end as yet,
+        case when decision = 'ship_except' and has_denominator then ' at the same mix of segments' else '' end as at_same_mix
     from stepped
 ),
 
@@ -157,6 +158,7 @@ sentences as (
                 Ship{which_arm} to everyone but the {#exception_count} harmed segments of {except_dimension}.
             ") }}
         end as advice,
+        case when decision = 'ship_except' and share < 0.5 then 'That leaves out most of the audience.' end as extent,
         case
             when cause in ('worse', 'unclear') and arms > 1 then 'No other arm can ship.'
             when cause = 'unproven_guardrail' and state = 'running' then 'Keep it running.'
@@ -167,12 +169,16 @@ sentences as (
             when cause <> 'better' or effect_text is null then null
             when is_shrunk
                 then {{ ab_shrinkage._sentence("
-                    Expect {effect_text} in {metric_name} ({low_text} to {high_text}), after the winner's curse.
+                    Expect {effect_text} in {metric_name} ({low_text} to {high_text}){at_same_mix}, after the winner's curse.
                 ") }}
             else {{ ab_shrinkage._sentence("
-                Expect {effect_text} in {metric_name} ({low_text} to {high_text}), before the winner's curse.
+                Expect {effect_text} in {metric_name} ({low_text} to {high_text}){at_same_mix}, before the winner's curse.
             ") }}
         end as worth,
+        case
+            when cause = 'better' and is_shrunk and case when better = 'lower' then expected_high >= 0 else expected_low <= 0 end
+                then 'Beside the other tests of this metric, the win may be luck.'
+        end as doubt,
         case
             when decision = 'ship_except' and harmed_dimension <> except_dimension
                 then {{ ab_shrinkage._sentence('Harm to {harmed_metric} also shows in {harmed_label}, perhaps among the same units.') }}
@@ -187,6 +193,8 @@ sentences as (
 
 select
     *,
-    advice || coalesce(' ' || support, '') || coalesce(' ' || worth, '') || coalesce(' ' || warning, '') || coalesce(' ' || caveat, '')
-        as reason
+    advice
+    {%- for part in ['extent', 'support', 'worth', 'doubt', 'warning', 'caveat'] %}
+    || coalesce(' ' || {{ part }}, '')
+    {%- endfor %} as reason
 from sentences

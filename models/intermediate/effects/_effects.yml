@@ -24,6 +24,7 @@ models:
       - {name: effect, description: "As it is analysed: a difference, or a log ratio on the relative scale. se goes with it."}
       - {name: statistic, description: "z for a proportion, otherwise Welch's t with welch_df degrees of freedom."}
       - {name: control_effective_variance, description: "Of one effective observation: int_shrinkage__arms counts those."}
+      - {name: control_concentration, description: "The sum of each observation's squared share of the denominator."}
       - {name: shared_se, description: "The difference's standard error, if both arms have one variance."}
       - {name: cautious_statistic, description: "The difference over the larger of shared_se and the standard error from each arm's own variance."}
       - {name: caution, description: "That larger standard error, over the standard one."}

@@ -98,6 +98,8 @@ select
     variant_effective_count,
     control_effective_variance,
     variant_effective_variance,
+    power(control_dominance, 2) + 1 / control_effective_count as control_concentration,
+    power(variant_dominance, 2) + 1 / variant_effective_count as variant_concentration,
     sqrt(shared_squared_se) as shared_se,
     case
         when scale = 'absolute' then difference

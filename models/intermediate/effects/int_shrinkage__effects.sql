@@ -123,6 +123,8 @@ select
     variant_effective_count,
     control_effective_variance,
     variant_effective_variance,
+    control_concentration,
+    variant_concentration,
     shared_se,
     coalesce(sqrt(control_variance / nullif(control_count, 0) + variant_variance / nullif(variant_count, 0)), se) * caution as gap_se,
     raw_effect,

@@ -1,5 +1,6 @@
 """What the tables' codes are called on the page. Where there is a tone, it is the name of a CSS class."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -53,3 +54,8 @@ _STATUSES = {
 
 def status(code: str) -> str:
     return _STATUSES.get(code, "impossible input")
+
+
+def as_list(labels: Iterable[str]) -> str:
+    """A label with a comma of its own is quoted, so that it does not read as two."""
+    return ", ".join(f'"{label}"' if "," in label else label for label in labels)

@@ -39,6 +39,8 @@ TESTS = {
     ),
     "untriggered with a margin": ({"orders": GAIN, "loads": [UNITS] * 4}, GUARDED | {"guardrails": "loads"}),
     "all or nothing": ({"orders": GAIN, "loads": [0] * 4}, GUARDED | {"guardrails": "loads"}),
+    "primary lacks the dimension": ({"errors": [5000, 5000, 7000, 5000]}, GUARDED | {"guardrails": "errors"}),
+    "most harmed": ({"orders": [5400, 4000, 4000, 4000]}, FINISHED),
     "partly covered": ({"orders": ONE_HARMED}, FINISHED),
     "guardrail split is broken": ({"orders": ONE_HARMED, "refunds": [5000, 5000, 6500, 5000]}, GUARDED),
     "lower": ({"refunds": LOSS}, FINISHED),
@@ -50,6 +52,7 @@ TESTS = {
         f"narrow {number}": ({"sales": [5500] * 4}, FINISHED | {"is_shipped": "yes", "reach": reach})
         for number, reach in enumerate(["5%", "0.05", " 5 %"])
     },
+    **{f"slight loss {number}": ({"shares": [4950] * 4}, {}) for number in range(20)},
     "wide": ({"baskets": [5500] * 4}, FINISHED | {"is_shipped": "yes"}),
 }
 SEVERAL_ARMS = {
@@ -87,6 +90,13 @@ def all_counts():
     rows += [counts("winner breaks", metric, {"b": GAIN, "c": FLAT}) for metric in ("orders", "refunds")]
     small = pd.DataFrame({"arm": ["control", "b"], "units": 40, "conversions": [5, 39]})
     rows.append(small.assign(experiment_id="small and huge", metric="orders"))
+    rows.append(small.assign(experiment_id="lone win", metric="shares", units=2000, conversions=[200, 242]))
+    topline = pd.DataFrame({"arm": ["control", "b"], "units": 200_000, "conversions": [20_000, 21_600]})
+    rows.append(topline.assign(experiment_id="primary lacks the dimension", metric="orders"))
+    # The dimension holds half of the units, and the other half gain too.
+    rows.append(counts("half covered", "halves", {"b": ONE_HARMED}))
+    topline = pd.DataFrame({"arm": ["control", "b"], "units": 400_000, "conversions": [40_000, 41_800]})
+    rows.append(topline.assign(experiment_id="half covered", metric="halves"))
     whole = pd.DataFrame({"arm": ["control", "b"], "units": 2_000_000, "conversions": [200_000, 180_000]})
     rows = pd.concat([*rows, whole.assign(experiment_id="partly covered", metric="orders")], ignore_index=True)
     broken = rows.query("experiment_id == 'guardrail split is broken' and metric == 'refunds' and arm == 'b'").index
@@ -94,17 +104,35 @@ def all_counts():
     return rows
 
 
+def tiers():
+    """Every tier gains visits. Revenue collapses in the dear tier, and falls by five standard errors in the rest."""
+    cells = pd.DataFrame({"segment": [*"abcdefgh", "dear"], "units": 2500, "variance": 25.0})
+    is_dear = cells.segment == "dear"
+    means = {
+        ("visits", "control"): 3.0,
+        ("visits", "b"): 3.5,
+        ("revenue", "control"): np.where(is_dear, 70, 10.0),
+        ("revenue", "b"): np.where(is_dear, 65, 9.75),
+    }
+    rows = pd.concat(cells.assign(metric=metric, arm=arm, mean=mean) for (metric, arm), mean in means.items())
+    return rows.assign(experiment_id="dear tier", dimension="tier")
+
+
 def shoppers():
     """A ratio and a mean, which are harmed in one cell of a crossed dimension of flags."""
     random, size = np.random.default_rng(0), 16_000
     rows = pd.DataFrame({"arm": np.tile(["control", "b"], size // 2), "orders": random.integers(1, 4, size)})
     rows["is_new"], rows["is_paid"] = np.arange(size) // 2 % 2, np.arange(size) // 4 % 2
-    change = np.where((rows.is_new == 0) & (rows.is_paid == 1), -2, 1) * (rows.arm == "b")
+    change_in_cell = np.where((rows.is_new == 0) & (rows.is_paid == 1), -2, 1)
+    change = change_in_cell * (rows.arm == "b")
     # A second ratio gains in each kept cell, but the variant moves its orders from the dear cell to the cheap ones.
     is_dear = (rows.is_new == 1) & (rows.is_paid == 1)
     rows["items"] = np.where(is_dear == (rows.arm == "b"), 1, 3)
     rows["cost"] = rows["items"] * random.normal(20 + 80 * is_dear + change, 4)
-    return rows.assign(spend=rows.orders * random.normal(20 + change, 4))
+    rows["spend"] = rows.orders * random.normal(20 + change, 4)
+    # A third has a covariate, and is ten times as high in the harmed cell.
+    rows["usual"] = rows.orders * random.normal(np.where(change_in_cell < 0, 200, 20), 4)
+    return rows.assign(paid=rows.usual + rows.orders * random.normal(change, 1))
 
 
 @pytest.fixture(scope="module")
@@ -113,11 +141,18 @@ def built(engine, new_project):
     plan += [{"experiment_id": name, "arm": "control"} for name in TESTS]
     plan += [{"experiment_id": name, "arm": arm} | FINISHED for name in ("basket", "spend") for arm in ("control", "b")]
     plan += [{"experiment_id": "winner breaks", "arm": arm} | GUARDED for arm in ("control", "b", "c")]
+    plan += [
+        {"experiment_id": "dear tier", "arm": arm, "primary_metric": "visits", "guardrails": "revenue"}
+        for arm in ("control", "b")
+    ]
     plan = pd.DataFrame(plan)
     plan["share"] = np.where((plan.experiment_id == "uneven") & (plan.arm == "b"), 3, 1)
     by_unit = {"kind": "units", "table": raw("shoppers"), "arm": "arm"}
     by_unit["dimensions"] = [{"name": "cell", "cross": ["is_new", "is_paid"]}]
+    adjusted = {"type": "ratio", "column": "paid", "per": "orders", "covariate": "usual", "covariate_per": "orders"}
     inputs = {
+        "tiers": {"kind": "summaries", "table": raw("tiers")},
+        "adjusted": by_unit | {"metrics": {"paid": adjusted}},
         "counts": {"kind": "summaries", "table": raw("counts"), "metrics": METRICS},
         "effects": {"kind": "effects", "table": raw("effects")},
         "mix": by_unit | {"metrics": {"price": {"type": "ratio", "column": "cost", "per": "items"}}},
@@ -129,7 +164,14 @@ def built(engine, new_project):
     effects = effects.assign(experiment_id="no topline", metric="score", dimension="platform")
     whole = pd.DataFrame({"metric": ["score"], "effect": 2.5, "standard_error": 0.5})
     effects = pd.concat([effects, pd.concat([effects, whole]).assign(experiment_id="reported")])
-    project = new_project(engine).load(counts=all_counts(), effects=effects, plan=plan, shoppers=shoppers())
+    # Two segments of one size. The one that gains is measured three times as precisely.
+    halves = pd.DataFrame(
+        {"segment": ["new", "back", None], "effect": [1, -2, -0.5], "standard_error": [0.1, 0.3, 0.16]}
+    )
+    halves = halves.assign(experiment_id="unequal precision", metric="rating", dimension=["history", "history", None])
+    project = new_project(engine).load(
+        counts=all_counts(), effects=pd.concat([effects, halves]), plan=plan, shoppers=shoppers(), tiers=tiers()
+    )
     project.build(inputs, plan=raw("plan"), passes=False)
     assert "ERROR=1 SKIP=0" in project.output, project.output[-3000:]
     return project
@@ -150,7 +192,11 @@ def decisions(built):
         ("late", "ship", "after the winner's curse"),
         ("decisive", "ship", "provisional"),
         ("harm", "ship_except", "Ship to everyone but mobile web."),
-        ("two harmed", "ship_except", "but mobile web, o'brien, {{ tv }}."),
+        ("two harmed", "ship_except", 'but "o\'brien, {{ tv }}", mobile web.'),
+        ("most harmed", "ship_except", "That leaves out most of the audience."),
+        ("primary lacks the dimension", "do_not_ship", "breaks the guardrail on errors"),
+        ("dear tier", "do_not_ship", "breaks the guardrail on revenue"),
+        ("adjusted", "ship_except", "at the same mix of segments"),
         ("harm, undeclared", "ship", "Look first at mobile web, where orders is harmed."),
         ("harm and no gain", "do_not_ship", "it makes orders worse"),
         ("guardrail", "do_not_ship", "breaks the guardrail on refunds"),
@@ -218,6 +264,28 @@ def test_segments_that_are_left_out_gain_nothing(decisions):
     ratios = kept.spend / kept.orders
     gain = (ratios["b"] - ratios["control"]) * kept.orders.sum() / rows.orders.sum()
     assert decisions.expected_effect["basket"] == pytest.approx(gain, rel=0.002)
+
+
+def test_the_rest_does_not_depend_on_the_level_of_what_is_left_out(decisions):
+    row = decisions.loc["adjusted"]
+    assert row.expected_low < 0.75 < row.expected_high < row.expected_low + 0.1
+
+
+def test_the_rest_includes_units_that_are_in_no_segment(decisions):
+    row, rest = decisions.loc["half covered"], 350_000
+    half_width = 1.959964 * np.sqrt((0.1 * 0.9 + 0.108 * 0.892) / rest)
+    assert row.expected_effect == pytest.approx(0.008 * rest / 400_000)
+    assert row.expected_high - row.expected_effect == pytest.approx(half_width * rest / 400_000, rel=0.001)
+
+
+def test_without_counts_the_topline_gives_the_size_of_the_rest(decisions):
+    assert decisions.expected_effect["unequal precision"] == pytest.approx(0.5)
+
+
+def test_a_win_that_other_tests_put_in_doubt_says_so(decisions):
+    in_doubt = decisions[decisions.is_shrunk & (decisions.expected_low * decisions.expected_high <= 0)]
+    assert "lone win" in in_doubt.index
+    assert list(decisions.index[decisions.reason.str.contains("the win may be luck")]) == list(in_doubt.index)
 
 
 def test_no_rate_is_forecast_past_100_percent(built, decisions):

@@ -2,7 +2,7 @@
 const form = document.querySelector(".filters");
 const entries = [...document.querySelectorAll(".index tbody tr")].map((row) => {
   const section = document.getElementById(row.querySelector("a").hash.slice(1));
-  const names = [...section.querySelectorAll("[data-column=metric], .harms")].map((name) => name.textContent);
+  const names = [...section.querySelectorAll("[data-column=metric], .harms, .harmed th")].map((name) => name.textContent);
   return { row, section, text: [row.textContent, ...names].join(" ").toLowerCase() };
 });
 
