@@ -42,7 +42,9 @@ chosen as (
         stakes.has_denominator,
         effects.dimension = '' as is_whole,
         exceptions.segment is not null as is_left_out,
-        effects.denominator is not null as has_sizes,
+        count(case when effects.dimension = '' then effects.denominator end) over (
+            partition by effects.experiment_id, effects.metric, effects.arm
+        ) > 0 as has_sizes,
         case when effects.se > 0 and effects.effect is not null then power(greatest(effects.se, 1e-40), -2) end as effect_precision
     from dimensions
     inner join stakes on dimensions.experiment_id = stakes.experiment_id
@@ -64,6 +66,7 @@ chosen as (
 ),
 
 -- `effects` inputs have no means or sizes. Their effect stands in for the variant's mean, and their precision for a size.
+-- A segment that lacks an arm has a size of zero.
 sized as {{ ab_shrinkage._dialect().computed_once }}(
     select
         experiment_id,
@@ -77,12 +80,18 @@ sized as {{ ab_shrinkage._dialect().computed_once }}(
         is_left_out,
         has_sizes,
         coalesce(caution, 1) as caution,
-        coalesce(control_mean, 0) as control_mean,
+        coalesce(case when has_sizes then control_mean end, 0) as control_mean,
         coalesce(case when has_sizes then variant_mean else effect end, 0) as variant_mean,
-        coalesce(case when not has_sizes then effect_precision when control_mean is not null then control_denominator end, 0)
-            as control_size,
-        coalesce(case when not has_sizes then effect_precision when variant_mean is not null then denominator - control_denominator end, 0)
-            as variant_size,
+        case
+            when not has_sizes then coalesce(effect_precision, 0)
+            when control_mean is not null and denominator is not null then control_denominator
+            else 0
+        end as control_size,
+        case
+            when not has_sizes then coalesce(effect_precision, 0)
+            when variant_mean is not null and denominator is not null then denominator - control_denominator
+            else 0
+        end as variant_size,
         {%- for side in sides %}
         {{ side }}_variance,
         {{ side }}_count,

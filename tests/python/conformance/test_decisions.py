@@ -93,6 +93,9 @@ def all_counts():
     rows.append(small.assign(experiment_id="lone win", metric="shares", units=2000, conversions=[200, 242]))
     topline = pd.DataFrame({"arm": ["control", "b"], "units": 200_000, "conversions": [20_000, 21_600]})
     rows.append(topline.assign(experiment_id="primary lacks the dimension", metric="orders"))
+    rows.append(counts("stray segments", "strays", {"b": ONE_HARMED}))
+    strays = pd.DataFrame({"segment": ["fridge", "watch", "car", "car"], "arm": ["control", "b"] * 2, "conversions": 1})
+    rows.append(strays.assign(experiment_id="stray segments", metric="strays", dimension="platform", units=1))
     # The dimension holds half of the units, and the other half gain too.
     rows.append(counts("half covered", "halves", {"b": ONE_HARMED}))
     topline = pd.DataFrame({"arm": ["control", "b"], "units": 400_000, "conversions": [40_000, 41_800]})
@@ -276,6 +279,12 @@ def test_the_rest_includes_units_that_are_in_no_segment(decisions):
     half_width = 1.959964 * np.sqrt((0.1 * 0.9 + 0.108 * 0.892) / rest)
     assert row.expected_effect == pytest.approx(0.008 * rest / 400_000)
     assert row.expected_high - row.expected_effect == pytest.approx(half_width * rest / 400_000, rel=0.001)
+
+
+def test_segments_of_one_arm_or_one_unit_barely_move_the_rest(decisions):
+    row = decisions.loc["stray segments"]
+    half_width = 1.959964 * np.sqrt(3 * (0.1 * 0.9 + 0.108 * 0.892) / UNITS) / 4
+    assert [row.expected_effect, row.expected_high] == pytest.approx([0.006, 0.006 + half_width], rel=0.001)
 
 
 def test_without_counts_the_topline_gives_the_size_of_the_rest(decisions):
