@@ -20,12 +20,16 @@ exceptions as (
     select * from {{ ref('int_shrinkage__exceptions') }}
 ),
 
+findings as (
+    select * from {{ ref('int_shrinkage__findings') }}
+),
+
 -- A dimension past the limit says nothing against the rest of the test.
 failures as (
     select
         findings.experiment_id,
         min({{ ab_shrinkage._by_code_point('findings.check_name') }}) as failed_check
-    from {{ ref('int_shrinkage__findings') }} as findings
+    from findings
     left join stakes on findings.experiment_id = stakes.experiment_id and findings.metric = stakes.metric
     where
         findings.severity = 'error'
